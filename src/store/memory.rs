@@ -1,0 +1,200 @@
+//! A store that lives as long as the process.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use super::{
+    Access, Change, Entry, ErrorKind, Key, Kind, Metadata, Store, StoreError, Transaction,
+    check_unreserved,
+};
+use crate::path::MemoryPath;
+
+/// Keeps memories in RAM. Clones share one tree.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryStore {
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    root: Node,
+    notes: BTreeMap<String, Vec<u8>>,
+    partitions: BTreeMap<String, MemoryStore>,
+    /// An erased partition keeps its place, so that open handles and new ones stay one tree.
+    is_erased: bool,
+}
+
+#[derive(Debug)]
+enum Node {
+    File { content: Vec<u8>, modified: SystemTime },
+    Directory(Children),
+}
+
+type Children = BTreeMap<String, Node>;
+
+impl MemoryStore {
+    /// An empty store.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        // Each change is checked before it starts, so a caller's panic leaves none half made.
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Store for MemoryStore {
+    fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, StoreError> {
+        Ok(Box::new(MemoryTransaction { state: self.lock(), access }))
+    }
+
+    fn partition(&self, key: Key<'_>) -> Result<Box<dyn Store>, StoreError> {
+        Ok(Box::new(self.lock().partitions.entry(key.as_str().into()).or_default().clone()))
+    }
+
+    fn partitions(&self) -> Result<Vec<String>, StoreError> {
+        let state = self.lock();
+        let present = state.partitions.iter().filter(|(_, store)| !store.lock().is_erased);
+        Ok(present.map(|(key, _)| key.clone()).collect())
+    }
+
+    fn erase_partition(&self, key: Key<'_>) -> Result<(), StoreError> {
+        let partition = self.lock().partitions.get(key.as_str()).cloned();
+        if let Some(partition) = partition {
+            *partition.lock() = State { is_erased: true, ..State::default() };
+        }
+        Ok(())
+    }
+}
+
+struct MemoryTransaction<'a> {
+    state: MutexGuard<'a, State>,
+    access: Access,
+}
+
+impl Transaction for MemoryTransaction<'_> {
+    fn metadata(&mut self, path: MemoryPath<'_>) -> Result<Metadata, StoreError> {
+        Ok(self.state.root.find(path)?.metadata())
+    }
+
+    fn open(&mut self, path: MemoryPath<'_>) -> Result<Box<dyn Read + '_>, StoreError> {
+        match self.state.root.find(path)? {
+            Node::File { content, .. } => Ok(Box::new(content.as_slice())),
+            Node::Directory(_) => Err(ErrorKind::IsDirectory.into()),
+        }
+    }
+
+    fn list(&mut self, path: MemoryPath<'_>) -> Result<Vec<Entry>, StoreError> {
+        let children = self.state.root.find(path)?.children()?;
+        Ok(children.iter().map(|(name, node)| Entry::new(name.as_str(), node.metadata())).collect())
+    }
+
+    fn apply(&mut self, change: Change<'_>) -> Result<(), StoreError> {
+        change.check(self.access)?;
+        self.state.is_erased = false;
+        let root = &mut self.state.root;
+        match change {
+            Change::Create { path, content } => {
+                root.require_vacant(path)?;
+                root.put(path, Node::file(content))
+            }
+            Change::Write { path, content } => match root.find(path) {
+                Ok(Node::Directory(_)) => Err(ErrorKind::IsDirectory.into()),
+                _ => root.put(path, Node::file(content)),
+            },
+            Change::Delete { path } => root.take(path).map(drop),
+            Change::Rename { from, to } => {
+                root.find(from)?;
+                root.require_vacant(to)?;
+                let node = root.take(from)?;
+                root.put(to, node)
+            }
+        }
+    }
+
+    fn note(&mut self, key: Key<'_>) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(self.state.notes.get(key.as_str()).cloned())
+    }
+
+    fn set_note(&mut self, key: Key<'_>, value: Option<&[u8]>) -> Result<(), StoreError> {
+        self.access.require_write()?;
+        match value {
+            Some(value) => self.state.notes.insert(key.as_str().into(), value.into()),
+            None => self.state.notes.remove(key.as_str()),
+        };
+        Ok(())
+    }
+
+    fn jot_note(&mut self, key: Key<'_>, value: &[u8]) -> Result<(), StoreError> {
+        self.state.notes.insert(key.as_str().into(), value.into());
+        Ok(())
+    }
+
+    fn commit(self: Box<Self>) -> Result<(), StoreError> {
+        Ok(())
+    }
+}
+
+impl Default for Node {
+    fn default() -> Self {
+        Self::Directory(Children::new())
+    }
+}
+
+impl Node {
+    fn file(content: &[u8]) -> Self {
+        Self::File { content: content.into(), modified: SystemTime::now() }
+    }
+
+    fn metadata(&self) -> Metadata {
+        match self {
+            Self::File { content, modified } => {
+                Metadata::new(Kind::File, content.len() as u64).with_modified(*modified)
+            }
+            Self::Directory(_) => Metadata::new(Kind::Directory, 0),
+        }
+    }
+
+    fn children(&mut self) -> Result<&mut Children, StoreError> {
+        match self {
+            Self::Directory(children) => Ok(children),
+            Self::File { .. } => Err(ErrorKind::NotDirectory.into()),
+        }
+    }
+
+    fn find(&mut self, path: MemoryPath<'_>) -> Result<&mut Self, StoreError> {
+        check_unreserved(path)?;
+        let found = path.names().try_fold(self, |node, name| node.children().ok()?.get_mut(name));
+        found.ok_or_else(|| ErrorKind::NotFound.into())
+    }
+
+    fn require_vacant(&mut self, path: MemoryPath<'_>) -> Result<(), StoreError> {
+        let mut node = self;
+        for name in path.names() {
+            match node.children()?.get_mut(name) {
+                Some(child) => node = child,
+                None => return Ok(()),
+            }
+        }
+        Err(ErrorKind::AlreadyExists.into())
+    }
+
+    fn put(&mut self, path: MemoryPath<'_>, new: Self) -> Result<(), StoreError> {
+        let mut node = self;
+        for name in path.names() {
+            node = node.children()?.entry(name.into()).or_default();
+        }
+        *node = new;
+        Ok(())
+    }
+
+    fn take(&mut self, path: MemoryPath<'_>) -> Result<Self, StoreError> {
+        let (parent, name) = path.parent().zip(path.names().last()).ok_or(ErrorKind::Root)?;
+        let taken = self.find(parent)?.children().ok().and_then(|children| children.remove(name));
+        taken.ok_or_else(|| ErrorKind::NotFound.into())
+    }
+}

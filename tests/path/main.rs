@@ -1,0 +1,3 @@
+//! The validator, with no store behind it.
+
+mod names;
