@@ -1,6 +1,15 @@
 //! A hardened handler for Claude's memory tool, and a harness that tests anyone's.
 
+#[cfg(feature = "doctor")]
+pub mod doctor;
+pub mod handler;
 pub mod path;
+#[cfg(feature = "policy")]
+pub mod policy;
 pub mod store;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 
 pub use path::{MemoryPath, PathError, Rules};

@@ -1,0 +1,8 @@
+//! `pathwarden erase`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> super::Outcome {
+    Err("`erase` is not built yet".into())
+}

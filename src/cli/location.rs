@@ -1,0 +1,1 @@
+//! The flags that say where a store is.

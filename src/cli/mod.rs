@@ -1,0 +1,61 @@
+//! The command line: arguments and printing only. Not a library interface.
+
+mod check;
+mod doctor;
+mod erase;
+mod expire;
+mod location;
+mod replay;
+mod serve;
+mod validate;
+mod vendor;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// `Ok` is the verdict, 0 or 1. `Err` means that the command could not do its job, and exits 2.
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+/// A hardened handler for Claude's memory tool, and a harness that tests anyone's.
+#[derive(Parser)]
+#[command(name = "pathwarden", version)]
+enum Command {
+    /// Test whether a path can escape a memory handler
+    Check(check::Args),
+    /// Run the findings of a JSON report again
+    Replay(replay::Args),
+    /// Answer memory commands, as JSON Lines on standard input and output
+    Serve(serve::Args),
+    /// Say whether paths are safe
+    Validate(validate::Args),
+    /// Write the validator to a file, to build into your own backend
+    Vendor(vendor::Args),
+    /// Report faults in a store or a Claude Code memory folder
+    Doctor(doctor::Args),
+    /// Remove memories that nobody has used for a while
+    Expire(expire::Args),
+    /// Remove all that one tenant stored
+    Erase(erase::Args),
+}
+
+/// Runs the program.
+#[must_use]
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Check(args) => check::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::Vendor(args) => vendor::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Expire(args) => expire::run(args),
+        Command::Erase(args) => erase::run(args),
+    };
+    outcome.unwrap_or_else(|error| {
+        // If standard error is closed too, the exit code is all that is left to say.
+        let _ = writeln!(io::stderr(), "pathwarden: {error}");
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,8 @@
+//! `pathwarden vendor`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> super::Outcome {
+    Err("`vendor` is not built yet".into())
+}

@@ -1,0 +1,1 @@
+//! Finds faults in a store, and changes nothing.

@@ -1,0 +1,5 @@
+//! The `pathwarden` program.
+
+fn main() -> std::process::ExitCode {
+    pathwarden::cli::main()
+}

@@ -1,0 +1,1 @@
+//! Layers over any store: tenants, quotas, secrets, audit and expiry.
