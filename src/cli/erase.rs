@@ -1,5 +1,7 @@
 //! `pathwarden erase`.
 
+pub(super) mod tenant;
+
 #[derive(clap::Args)]
 pub struct Args {}
 
