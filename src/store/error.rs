@@ -73,6 +73,8 @@ pub enum ErrorKind {
     IntoItself,
     /// The path holds a name that starts with `.pathwarden`.
     Reserved,
+    /// A name cannot be one entry of a directory, as `..` cannot. No valid path holds one.
+    BadName,
     /// Changes are not allowed.
     ReadOnly,
     /// The change would go over a quota.
@@ -105,6 +107,7 @@ impl ErrorKind {
             Self::Root => ("root", "The /memories directory itself cannot be created, deleted or renamed."),
             Self::IntoItself => ("into-itself", "A directory cannot be moved into itself."),
             Self::Reserved => ("reserved-name", "Names that start with .pathwarden are reserved. Choose another name."),
+            Self::BadName => ("bad-name", "The path holds a name that cannot be stored."),
             Self::ReadOnly => ("read-only", "Memory is read-only."),
             Self::Quota => ("quota", "Memory is full. Delete or shorten something."),
             Self::Secret => ("secret", "The text holds a credential, and those are not stored."),

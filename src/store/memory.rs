@@ -5,6 +5,7 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use super::absent::Absent;
 use super::{
     Access, Change, Entry, ErrorKind, Key, Kind, Metadata, Store, StoreError, Transaction,
     check_unreserved,
@@ -12,6 +13,15 @@ use super::{
 use crate::path::MemoryPath;
 
 /// Keeps memories in RAM. Clones share one tree.
+///
+/// ```
+/// use pathwarden::MemoryPath;
+/// use pathwarden::store::{Access, MemoryStore, Store};
+///
+/// let store = MemoryStore::new();
+/// assert!(store.begin(Access::Read)?.list(MemoryPath::ROOT)?.is_empty());
+/// # Ok::<(), pathwarden::store::StoreError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct MemoryStore {
     state: Arc<Mutex<State>>,
@@ -22,8 +32,9 @@ struct State {
     root: Node,
     notes: BTreeMap<String, Vec<u8>>,
     partitions: BTreeMap<String, MemoryStore>,
-    /// An erased partition keeps its place, so that open handles and new ones stay one tree.
-    is_erased: bool,
+    /// A partition that is erased or not yet written has its place all the same, so that open
+    /// handles and new ones stay one tree.
+    is_absent: bool,
 }
 
 #[derive(Debug)]
@@ -45,27 +56,48 @@ impl MemoryStore {
         // Each change is checked before it starts, so a caller's panic leaves none half made.
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn exists(&self) -> bool {
+        let state = self.lock();
+        !state.is_absent || state.partitions.values().any(Self::exists)
+    }
+
+    fn erase(&self) {
+        let mut state = self.lock();
+        let partitions = std::mem::take(&mut state.partitions);
+        partitions.values().for_each(Self::erase);
+        *state = State { partitions, is_absent: true, ..State::default() };
+    }
 }
 
 impl Store for MemoryStore {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, StoreError> {
-        Ok(Box::new(MemoryTransaction { state: self.lock(), access }))
+        let mut state = self.lock();
+        if state.is_absent && access == Access::Read {
+            return Ok(Box::new(Absent));
+        }
+        state.is_absent = false;
+        Ok(Box::new(MemoryTransaction { state, access }))
     }
 
     fn partition(&self, key: Key<'_>) -> Result<Box<dyn Store>, StoreError> {
-        Ok(Box::new(self.lock().partitions.entry(key.as_str().into()).or_default().clone()))
+        let mut state = self.lock();
+        let partition = state.partitions.entry(key.as_str().into()).or_insert_with(|| Self {
+            state: Arc::new(Mutex::new(State { is_absent: true, ..State::default() })),
+        });
+        Ok(Box::new(partition.clone()))
     }
 
     fn partitions(&self) -> Result<Vec<String>, StoreError> {
         let state = self.lock();
-        let present = state.partitions.iter().filter(|(_, store)| !store.lock().is_erased);
+        let present = state.partitions.iter().filter(|(_, store)| store.exists());
         Ok(present.map(|(key, _)| key.clone()).collect())
     }
 
     fn erase_partition(&self, key: Key<'_>) -> Result<(), StoreError> {
         let partition = self.lock().partitions.get(key.as_str()).cloned();
         if let Some(partition) = partition {
-            *partition.lock() = State { is_erased: true, ..State::default() };
+            partition.erase();
         }
         Ok(())
     }
@@ -74,6 +106,15 @@ impl Store for MemoryStore {
 struct MemoryTransaction<'a> {
     state: MutexGuard<'a, State>,
     access: Access,
+}
+
+impl MemoryTransaction<'_> {
+    fn put_note(&mut self, key: Key<'_>, value: Option<&[u8]>) {
+        match value {
+            Some(value) => self.state.notes.insert(key.as_str().into(), value.into()),
+            None => self.state.notes.remove(key.as_str()),
+        };
+    }
 }
 
 impl Transaction for MemoryTransaction<'_> {
@@ -95,7 +136,6 @@ impl Transaction for MemoryTransaction<'_> {
 
     fn apply(&mut self, change: Change<'_>) -> Result<(), StoreError> {
         change.check(self.access)?;
-        self.state.is_erased = false;
         let root = &mut self.state.root;
         match change {
             Change::Create { path, content } => {
@@ -120,17 +160,18 @@ impl Transaction for MemoryTransaction<'_> {
         Ok(self.state.notes.get(key.as_str()).cloned())
     }
 
+    fn note_keys(&mut self) -> Result<Vec<String>, StoreError> {
+        Ok(self.state.notes.keys().cloned().collect())
+    }
+
     fn set_note(&mut self, key: Key<'_>, value: Option<&[u8]>) -> Result<(), StoreError> {
         self.access.require_write()?;
-        match value {
-            Some(value) => self.state.notes.insert(key.as_str().into(), value.into()),
-            None => self.state.notes.remove(key.as_str()),
-        };
+        self.put_note(key, value);
         Ok(())
     }
 
     fn jot_note(&mut self, key: Key<'_>, value: &[u8]) -> Result<(), StoreError> {
-        self.state.notes.insert(key.as_str().into(), value.into());
+        self.put_note(key, Some(value).filter(|value| !value.is_empty()));
         Ok(())
     }
 

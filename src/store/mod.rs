@@ -3,7 +3,10 @@
 //! A command is one [`Transaction`] on a [`Store`]. A store only keeps bytes under names: the
 //! wording of replies is the handler's, and limits are the policies'.
 
+mod absent;
 mod error;
+#[cfg(unix)]
+pub(crate) mod fs;
 mod memory;
 mod metadata;
 mod names;
@@ -12,6 +15,8 @@ use std::io::Read;
 use std::sync::Arc;
 
 pub use error::{ErrorKind, StoreError};
+#[cfg(unix)]
+pub use fs::FileStore;
 pub use memory::MemoryStore;
 pub use metadata::{Entry, Kind, Metadata};
 pub use names::Key;
@@ -26,7 +31,8 @@ pub trait Store: Send + Sync {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, StoreError>;
 
     /// Opens a separate tree that is kept in the same place, and that no path in this one reaches.
-    /// It is made if it is missing. Only tenants need it.
+    /// This stores nothing: a partition reads as empty, and exists from its first transaction for
+    /// [`Access::Write`]. Only tenants need it.
     fn partition(&self, _key: Key<'_>) -> Result<Box<dyn Store>, StoreError> {
         Err(StoreError::unsupported("partitions"))
     }
@@ -74,6 +80,11 @@ pub trait Transaction {
         Ok(None)
     }
 
+    /// The keys of all notes, in order.
+    fn note_keys(&mut self) -> Result<Vec<String>, StoreError> {
+        Ok(Vec::new())
+    }
+
     /// Writes a note, or with `None` removes it. After a crash, a note that was written before a
     /// change is there if the change is.
     fn set_note(&mut self, _key: Key<'_>, _value: Option<&[u8]>) -> Result<(), StoreError> {
@@ -81,7 +92,8 @@ pub trait Transaction {
     }
 
     /// Writes a note cheaply: with no wait for the disk, and in a reading transaction too. A power
-    /// cut may lose it or leave it empty.
+    /// cut may lose it or leave it empty, and a partition that does not exist keeps none. An empty
+    /// `value` removes the note.
     fn jot_note(&mut self, _key: Key<'_>, _value: &[u8]) -> Result<(), StoreError> {
         Err(StoreError::unsupported("notes"))
     }

@@ -1,0 +1,93 @@
+//! Makes changes whole, by doing the slow part under a name that no model can see.
+//!
+//! Writers take turns, so they share one scratch name in the root. Each clears it first, and that
+//! is all the recovery that a crash needs.
+
+use std::fs::File;
+use std::io::Write;
+
+use rustix::fs::Mode;
+use rustix::io::{Errno, Result};
+
+use super::entry::{self, Place};
+use super::remove::remove_all;
+use super::resolve::{self, Name, Names, Purpose};
+
+/// Where something new goes.
+pub(super) struct Destination<'a> {
+    /// The deepest directory of the path that exists.
+    pub parent: &'a File,
+    /// The next name.
+    pub name: Name<'a>,
+    /// The rest of the path. If there is any, `name` is a missing directory.
+    pub below: Names<'a>,
+}
+
+/// Puts a file and its missing parents in place with one rename.
+pub(super) fn publish(
+    root: &File,
+    to: &Destination,
+    content: &[u8],
+    mode: Mode,
+    rename: fn(Place, Place) -> Result<()>,
+) -> Result<()> {
+    with_scratch(root, to.parent, |base| {
+        prepare(base, to.below, content, mode)
+            .and_then(|()| rename((base, Name::SCRATCH), (to.parent, to.name)))
+            .inspect_err(|_| clear(base))
+    })?;
+    entry::sync_directory(to.parent)
+}
+
+fn prepare(base: &File, below: Names, content: &[u8], mode: Mode) -> Result<()> {
+    let (mut parent, mut name) = (None, Name::SCRATCH);
+    for next in below.iter() {
+        let directory = entry::create_directory(parent.as_ref().unwrap_or(base), name)?;
+        parent.as_ref().map_or(Ok(()), entry::sync_directory)?;
+        (parent, name) = (Some(directory), next);
+    }
+    let mut file = resolve::open_entry(parent.as_ref().unwrap_or(base), name, Purpose::Create)?;
+    entry::set_mode(&file, mode)?;
+    file.write_all(content).and_then(|()| file.sync_all()).map_err(entry::errno)?;
+    parent.as_ref().map_or(Ok(()), entry::sync_directory)
+}
+
+/// Takes a directory out of sight with one rename, then takes it apart.
+pub(super) fn discard(root: &File, (parent, name): Place) -> Result<()> {
+    with_scratch(root, parent, |base| {
+        match entry::rename((parent, name), (base, Name::SCRATCH)) {
+            // Deleting is the way out of a full disk, so it must work without room for a new name.
+            Err(Errno::NOSPC | Errno::DQUOT) => remove_all(parent, name)?,
+            result => result?,
+        }
+        let synced = entry::sync_directory(parent);
+        clear(base);
+        synced
+    })
+}
+
+/// Runs `work` with a directory whose scratch name is free, and from which `parent` can be reached
+/// by a rename.
+fn with_scratch(root: &File, parent: &File, work: impl Fn(&File) -> Result<()>) -> Result<()> {
+    clear(root);
+    match work(root) {
+        // Another file system is mounted inside the root.
+        Err(Errno::XDEV) => {
+            clear(parent);
+            work(parent)
+        }
+        result => result,
+    }
+}
+
+/// Frees the scratch name. What cannot be removed, such as another user's directory, is set aside
+/// for the operator, so that it neither blocks nor slows every later write.
+pub(super) fn clear(base: &File) {
+    if remove_all(base, Name::SCRATCH).is_err()
+        && let Ok(stat) = resolve::stat(base, Name::SCRATCH)
+        && let Some(aside) = Name::new(format!(".pathwarden-stuck-{}", stat.st_ino).as_bytes())
+    {
+        // If this fails too, so does the next use of the name, with the cause.
+        let _ = entry::rename((base, Name::SCRATCH), (base, aside));
+    }
+}
