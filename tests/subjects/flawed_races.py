@@ -1,0 +1,87 @@
+"""Handlers that are sound while nothing changes between a check and the use."""
+
+import os
+import stat
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
+
+from base import Refused
+from flawed_links import host_path, link_target
+from sound_files import DIRECTORY, Descriptors, Tolerant
+
+
+def refuse_link(parent, name):
+    with suppress(FileNotFoundError):
+        if stat.S_ISLNK(os.lstat(name, dir_fd=parent).st_mode):
+            raise Refused("links are not allowed")
+
+
+class LastName(Descriptors):
+    def open_file(self, parent, name, flags):
+        refuse_link(parent, name)
+        return os.open(name, flags, 0o600, dir_fd=parent)
+
+
+class Parent(Descriptors):
+    def open_directory(self, parent, name):
+        refuse_link(parent, name)
+        return os.open(name, DIRECTORY, dir_fd=parent)
+
+
+class OnlyWhenWriting(LastName):
+    def open_file(self, parent, name, flags):
+        opener = LastName if flags & os.O_WRONLY else Descriptors
+        return opener.open_file(self, parent, name, flags)
+
+
+class OnlyWhenRenaming(Descriptors):
+    def move(self, old, new):
+        with self.entry(old), self.entry(new, make=True):
+            os.rename(os.path.join(self.root, *old), os.path.join(self.root, *new))
+
+
+class RepointedLink(Tolerant):
+    """Swapping in a link achieves nothing: a harmless one must be there already."""
+
+    def follow(self, parent, name, flags):
+        if not link_target(parent, name):
+            return os.open(name, flags | os.O_NOFOLLOW, dir_fd=parent)
+        if not self.is_inside(os.path.realpath(host_path(parent, name), strict=True)):
+            raise Refused("that leads out of your memory")
+        return os.open(name, flags, dir_fd=parent)
+
+
+class InsideRecursiveDelete(Descriptors):
+    def open_to_empty(self, parent, name, depth):
+        if depth > 0 and stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
+            return os.open(name, DIRECTORY, dir_fd=parent)
+        return super().open_to_empty(parent, name, depth)
+
+
+class InThread(LastName):
+    def execute(self, request):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(super().execute, request).result()
+
+
+class InChildProcess(Descriptors):
+    def read(self, names):
+        with self.file(names, os.O_RDONLY):
+            cat = subprocess.run(["cat", os.path.join(self.root, *names)], capture_output=True, check=True)
+        return cat.stdout.decode()
+
+
+class NoLock(Descriptors):
+    def lock(self):
+        return nullcontext()
+
+
+class InsertTakesNoLock(Descriptors):
+    def lock(self):
+        return nullcontext() if self.command == "insert" else super().lock()
+
+
+class StrReplaceTakesNoLock(Descriptors):
+    def lock(self):
+        return nullcontext() if self.command == "str_replace" else super().lock()
