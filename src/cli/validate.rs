@@ -1,8 +1,153 @@
 //! `pathwarden validate`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::ffi::OsString;
+use std::fmt;
+use std::io::{self, BufRead, Read, Write};
+use std::process::ExitCode;
 
-pub fn run(_args: Args) -> super::Outcome {
-    Err("`validate` is not built yet".into())
+use serde::Deserializer;
+
+use crate::handler::escape::{Escaped, excerpt};
+use crate::path::{MemoryPath, Rules};
+
+/// Far more than the longest valid path takes with every character escaped.
+const MAX_LINE_BYTES: u64 = 64 << 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Which names to refuse
+    #[arg(long, value_enum, default_value = "portable")]
+    rules: RulesName,
+    /// Answer in JSON, and read each line of standard input as a JSON string
+    #[arg(long)]
+    json: bool,
+    /// The paths to judge [default: each line of standard input]
+    #[arg(value_name = "PATH")]
+    paths: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum RulesName {
+    /// Also refuse what is special to Windows
+    Portable,
+    /// Accept the names that only Windows treats specially
+    Unix,
+}
+
+impl From<RulesName> for Rules {
+    fn from(name: RulesName) -> Self {
+        match name {
+            RulesName::Portable => Self::Portable,
+            RulesName::Unix => Self::Unix,
+        }
+    }
+}
+
+struct Refusal {
+    code: &'static str,
+    offset: usize,
+    advice: String,
+}
+
+pub fn run(args: Args) -> super::Outcome {
+    let mut judge = Judge { rules: args.rules.into(), json: args.json, any_refused: false };
+    let answered = match &args.paths[..] {
+        [] => judge.answer_lines(io::stdin().lock()),
+        paths => paths.iter().try_for_each(|path| judge.answer_path(path.as_encoded_bytes())),
+    };
+    match answered {
+        Ok(()) => Ok(ExitCode::from(u8::from(judge.any_refused))),
+        // Some paths went unjudged, so this is no success. But the reader wants no more words.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(ExitCode::from(2)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+struct Judge {
+    rules: Rules,
+    json: bool,
+    any_refused: bool,
+}
+
+impl Judge {
+    fn answer_lines(&mut self, mut input: impl BufRead) -> io::Result<()> {
+        let mut line = Vec::new();
+        let mut bom = "\u{FEFF}".as_bytes();
+        while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
+            let is_cut = line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n");
+            if is_cut {
+                input.skip_until(b'\n')?;
+            }
+            let text = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(&line);
+            let text = text.strip_prefix(std::mem::take(&mut bom)).unwrap_or(text);
+            if self.json && !is_cut {
+                self.answer_json(text)?;
+            } else {
+                self.answer_path(text)?;
+            }
+            line.clear();
+        }
+        Ok(())
+    }
+
+    fn answer_json(&mut self, line: &[u8]) -> io::Result<()> {
+        let mut source = serde_json::Deserializer::from_slice(line);
+        match source.deserialize_bytes(StringBytes).and_then(|path| source.end().map(|()| path)) {
+            Ok(path) => self.answer_path(&path),
+            Err(error) => {
+                let refusal =
+                    Refusal { code: "not-a-string", offset: 0, advice: error.to_string() };
+                self.answer(line, Err(refusal))
+            }
+        }
+    }
+
+    fn answer_path(&mut self, path: &[u8]) -> io::Result<()> {
+        self.answer(path, verdict(path, self.rules))
+    }
+
+    /// Standard output is flushed at each line's end, so a caller can wait for each answer.
+    fn answer(&mut self, path: &[u8], verdict: Result<(), Refusal>) -> io::Result<()> {
+        self.any_refused |= verdict.is_err();
+        let answer = match (verdict, self.json) {
+            (Ok(()), true) => "{\"ok\":true}\n".into(),
+            (Ok(()), false) => format!("ok\t{}\n", Escaped(path)),
+            (Err(Refusal { code, offset, .. }), true) => {
+                format!("{{\"ok\":false,\"code\":\"{code}\",\"offset\":{offset}}}\n")
+            }
+            (Err(Refusal { code, offset, advice }), false) => {
+                let path = excerpt(&String::from_utf8_lossy(path));
+                format!("refused\t{path}\t{code} at byte {offset}: {advice}\n")
+            }
+        };
+        io::stdout().write_all(answer.as_bytes())
+    }
+}
+
+fn verdict(path: &[u8], rules: Rules) -> Result<(), Refusal> {
+    // Length comes first, whatever the bytes. A lossy reading is never shorter.
+    if let Err(error) = str::from_utf8(path)
+        && path.len() <= MemoryPath::MAX_BYTES
+    {
+        let advice = "The path is not valid UTF-8.".into();
+        return Err(Refusal { code: "not-utf8", offset: error.valid_up_to(), advice });
+    }
+    MemoryPath::parse_with(&String::from_utf8_lossy(path), rules).map(drop).map_err(|error| {
+        Refusal { code: error.code(), offset: error.offset(), advice: error.to_string() }
+    })
+}
+
+/// Takes a JSON string as bytes, so that a lone surrogate gets a verdict and an offset.
+struct StringBytes;
+
+impl serde::de::Visitor<'_> for StringBytes {
+    type Value = Vec<u8>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
+        Ok(bytes.into())
+    }
 }

@@ -1,0 +1,83 @@
+//! Shows a file as numbered lines, and reads no further than the reply goes.
+
+use std::io::{self, BufRead, Read};
+
+use super::page::{MAX_CHARS, Page, Span};
+use super::result::Failure;
+use super::wording;
+use crate::path::MemoryPath;
+
+/// The last line whose number fits in six columns.
+const MAX_LINES: u64 = 999_999;
+/// No more of one line can show, since a character has at most four bytes.
+const MAX_LINE_BYTES: u64 = 4 * MAX_CHARS as u64;
+/// How far to look for the end of a line that was cut, only to learn whether another follows.
+const MAX_LOOKAHEAD_BYTES: u64 = 64 << 20;
+const BOM: &[u8] = "\u{FEFF}".as_bytes();
+
+/// `header`, then the lines of `span`. Without a span, an empty file is no error.
+pub(super) fn show(
+    mut file: impl BufRead,
+    path: MemoryPath<'_>,
+    header: String,
+    span: Option<Span>,
+) -> Result<String, Failure> {
+    let wanted = span.unwrap_or(Span::ALL);
+    let skipped = skip_lines(&mut file, (wanted.first - 1).min(MAX_LINES))?;
+    let mut page = Page::new(header, wanted);
+    let mut line = Vec::with_capacity(256);
+    while wanted.reaches(page.next_row()) {
+        let number = page.next_row();
+        line.clear();
+        file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
+        let bytes = line.strip_prefix(BOM).filter(|_| number == 1).unwrap_or(&line);
+        if bytes.is_empty() {
+            break;
+        }
+        if number > MAX_LINES {
+            return Err(wording::too_many_lines(path));
+        }
+        if !page.push(|text| write_row(text, number, bytes)) {
+            return Ok(page.cut(|| has_another_line(&mut file, line.ends_with(b"\n")))?);
+        }
+    }
+    if span.is_some() && page.next_row() == wanted.first {
+        return Err(wording::start_past_file(path, wanted.first, skipped));
+    }
+    Ok(page.whole())
+}
+
+/// Passes over up to `count` lines, and returns how many there were.
+fn skip_lines(file: &mut impl BufRead, count: u64) -> io::Result<u64> {
+    if count > 0 && file.fill_buf()? == BOM {
+        file.consume(BOM.len());
+    }
+    let mut skipped = 0;
+    while skipped < count && file.skip_until(b'\n')? > 0 {
+        skipped += 1;
+    }
+    Ok(skipped)
+}
+
+fn has_another_line(file: &mut impl BufRead, is_at_line_start: bool) -> io::Result<bool> {
+    if !is_at_line_start {
+        file.take(MAX_LOOKAHEAD_BYTES).skip_until(b'\n')?;
+    }
+    Ok(!file.fill_buf()?.is_empty())
+}
+
+fn write_row(text: &mut String, number: u64, line: &[u8]) {
+    for place in [100_000, 10_000, 1_000, 100, 10, 1] {
+        text.push(if number < place {
+            ' '
+        } else {
+            char::from(b'0' + (number / place % 10) as u8)
+        });
+    }
+    text.push('\t');
+    let line = line.strip_suffix(b"\r\n").or_else(|| line.strip_suffix(b"\n")).unwrap_or(line);
+    match str::from_utf8(line) {
+        Ok(line) => text.push_str(line),
+        Err(_) => text.push_str(&String::from_utf8_lossy(line)),
+    }
+}
