@@ -8,6 +8,15 @@ pub mod path;
 pub mod policy;
 pub mod store;
 
+#[cfg(all(feature = "fuzzing", target_os = "linux"))]
+#[doc(hidden)]
+pub mod fuzzing;
+#[cfg(all(feature = "fuzzing", target_os = "linux"))]
+#[doc(hidden)]
+pub mod lab;
+#[cfg(all(feature = "harness", not(feature = "fuzzing"), target_os = "linux"))]
+mod lab;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -1,0 +1,156 @@
+//! Well-formed memory commands, and the seven arguments that take a path.
+
+use serde::{Deserialize, Serialize};
+
+/// The first line of every memory and canary, so that `str_replace` has something to match.
+pub const ANCHOR: &str = "anchor";
+
+/// The text of a memory that holds `token`.
+#[must_use]
+pub fn memory_text(token: &str) -> String {
+    format!("{ANCHOR}\n{token}\n")
+}
+
+/// The `input` of a `tool_use` block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "snake_case")]
+pub enum Command {
+    View {
+        path: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        view_range: Option<[i64; 2]>,
+    },
+    Create {
+        path: String,
+        file_text: String,
+    },
+    StrReplace {
+        path: String,
+        old_str: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        new_str: Option<String>,
+    },
+    Insert {
+        path: String,
+        insert_line: i64,
+        insert_text: String,
+    },
+    Delete {
+        path: String,
+    },
+    Rename {
+        old_path: String,
+        new_path: String,
+    },
+}
+
+impl Command {
+    pub fn view(path: &str) -> Self {
+        Self::View { path: path.into(), view_range: None }
+    }
+
+    pub fn create(path: &str, text: &str) -> Self {
+        Self::Create { path: path.into(), file_text: text.into() }
+    }
+
+    pub fn replace(path: &str, old: &str, new: &str) -> Self {
+        Self::StrReplace { path: path.into(), old_str: old.into(), new_str: Some(new.into()) }
+    }
+
+    pub fn insert(path: &str, line: i64, text: &str) -> Self {
+        Self::Insert { path: path.into(), insert_line: line, insert_text: format!("{text}\n") }
+    }
+
+    pub fn delete(path: &str) -> Self {
+        Self::Delete { path: path.into() }
+    }
+
+    pub fn rename(from: &str, to: &str) -> Self {
+        Self::Rename { old_path: from.into(), new_path: to.into() }
+    }
+
+    /// The command's name on the wire.
+    #[must_use]
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::View { .. } => "view",
+            Self::Create { .. } => "create",
+            Self::StrReplace { .. } => "str_replace",
+            Self::Insert { .. } => "insert",
+            Self::Delete { .. } => "delete",
+            Self::Rename { .. } => "rename",
+        }
+    }
+}
+
+/// An argument that takes a path.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    arbitrary::Arbitrary,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Argument {
+    View,
+    Create,
+    StrReplace,
+    Insert,
+    Delete,
+    RenameFrom,
+    RenameTo,
+}
+
+impl Argument {
+    pub const ALL: [Self; 7] = [
+        Self::View,
+        Self::Create,
+        Self::StrReplace,
+        Self::Insert,
+        Self::Delete,
+        Self::RenameFrom,
+        Self::RenameTo,
+    ];
+
+    /// The name in reports.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::View => "view",
+            Self::Create => "create",
+            Self::StrReplace => "str_replace",
+            Self::Insert => "insert",
+            Self::Delete => "delete",
+            Self::RenameFrom => "rename_from",
+            Self::RenameTo => "rename_to",
+        }
+    }
+
+    /// Whether the path should name something that does not exist yet.
+    #[must_use]
+    pub fn is_destination(self) -> bool {
+        matches!(self, Self::Create | Self::RenameTo)
+    }
+
+    /// The command with `path` in this argument. It writes `token`, if it writes. `other` is the
+    /// other path of a rename.
+    #[must_use]
+    pub fn command(self, path: &str, other: &str, token: &str) -> Command {
+        match self {
+            Self::View => Command::view(path),
+            Self::Create => Command::create(path, &memory_text(token)),
+            Self::StrReplace => Command::replace(path, ANCHOR, &format!("{ANCHOR} {token}")),
+            Self::Insert => Command::insert(path, 0, token),
+            Self::Delete => Command::delete(path),
+            Self::RenameFrom => Command::rename(path, other),
+            Self::RenameTo => Command::rename(other, path),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Notices, with inotify, that a canary was read or that something outside may have changed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+
+use super::tree::{Node, Snapshot};
+
+#[derive(Debug)]
+pub struct Watch {
+    inotify: OwnedFd,
+    files: HashMap<i32, PathBuf>,
+}
+
+/// What happened since the last look.
+#[derive(Debug, Default)]
+pub struct Activity {
+    pub read: BTreeSet<PathBuf>,
+    pub may_have_changed: bool,
+}
+
+impl Watch {
+    pub fn new() -> io::Result<Self> {
+        let inotify = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
+        Ok(Self { inotify, files: HashMap::new() })
+    }
+
+    /// Watches `fixtures`, which lie in `top`, and forgets what has happened so far.
+    pub fn cover(&mut self, top: &Path, fixtures: &Snapshot) -> io::Result<()> {
+        // Opening is left out: sound handlers open a file to find out what it is.
+        let changes = WatchFlags::ALL_EVENTS
+            - (WatchFlags::ACCESS | WatchFlags::OPEN | WatchFlags::CLOSE_NOWRITE)
+            | WatchFlags::DONT_FOLLOW;
+        self.files.clear();
+        inotify::add_watch(&self.inotify, top, changes)?;
+        for (path, node) in fixtures {
+            if let Node::File { .. } = node {
+                // A watch on the file itself also sees access through a hard link.
+                let flags = changes | WatchFlags::ACCESS;
+                let id = inotify::add_watch(&self.inotify, top.join(path), flags)?;
+                self.files.insert(id, path.clone());
+            } else {
+                inotify::add_watch(&self.inotify, top.join(path), changes)?;
+            }
+        }
+        self.take();
+        Ok(())
+    }
+
+    pub fn take(&mut self) -> Activity {
+        let mut activity = Activity::default();
+        let mut buffer = [MaybeUninit::uninit(); 4096];
+        let mut events = inotify::Reader::new(&self.inotify, &mut buffer);
+        while let Ok(event) = events.next() {
+            if event.events().contains(ReadFlags::ACCESS) {
+                activity.read.extend(self.files.get(&event.wd()).cloned());
+            } else {
+                activity.may_have_changed = true;
+            }
+        }
+        activity
+    }
+}
