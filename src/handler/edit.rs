@@ -1,9 +1,11 @@
 //! Edits of text, with no I/O. An edit changes no byte but those that it was asked to.
 //!
 //! A model writes LF, and people's files may have CRLF or a mixture. So an LF that a model sends
-//! matches either ending, and is written as the ending of the line where it lands.
+//! matches either ending, and is written as the ending that it replaces, or else as that of the
+//! line where it lands.
 
 use std::borrow::Cow;
+use std::iter::repeat;
 use std::ops::{Range, RangeInclusive};
 
 use memchr::{memchr_iter, memmem};
@@ -36,15 +38,13 @@ pub(super) fn replace(text: &str, old: &str, new: &str) -> Result<Replaced, Repl
     let first_line = 1 + line_feeds(&searched[..start]);
     let lines = first_line..=first_line + line_feeds(new.strip_suffix('\n').unwrap_or(new));
 
-    let (range, new) = if is_exact {
-        (start..start + old.len(), new)
-    } else {
-        // What `old` and `new` share is left alone, and so keeps its own endings.
-        let (head, tail) = if new.contains('\r') { (0, 0) } else { shared_ends(old, new) };
-        let (from, to) = (start + head, start + old.len() - tail);
-        (unfolded_offset(text, from)..unfolded_offset(text, to), &new[head..new.len() - tail])
-    };
-    let new = with_ending(new, ending_at(text, range.start));
+    let offset = |at| if is_exact { at } else { unfolded_offset(text, at) };
+    // What `old` and `new` share is left alone, and so keeps its own endings.
+    let (head, tail) = if is_exact || new.contains('\r') { (0, 0) } else { shared_ends(old, new) };
+    let range = offset(start + head)..offset(start + old.len() - tail);
+    let replaced_endings = endings(&text[range.clone()]);
+    let endings = replaced_endings.chain(repeat(ending_at(text, range.end)));
+    let new = with_endings(&new[head..new.len() - tail], endings);
     Ok(Replaced { text: splice(text, range, &new), lines })
 }
 
@@ -59,7 +59,7 @@ pub(super) fn insert(text: &str, after: i128, new: &str) -> Result<String, u64> 
     let before = if after > 0 && !text[..at].ends_with('\n') { "\n" } else { "" };
     let lines = [before, new, if new.ends_with('\n') { "" } else { "\n" }].concat();
     let ending = ending_at(text, at.saturating_sub(1));
-    Ok(splice(text, at..at, &with_ending(&lines, ending)))
+    Ok(splice(text, at..at, &with_endings(&lines, repeat(ending))))
 }
 
 fn find_only(text: &str, old: &str) -> Result<usize, ReplaceError> {
@@ -101,11 +101,20 @@ fn ending_at(text: &str, offset: usize) -> &'static str {
     }
 }
 
-fn with_ending<'a>(text: &'a str, ending: &str) -> Cow<'a, str> {
-    match ending {
-        "\n" => text.into(),
-        _ => text.replace("\r\n", "\n").replace('\n', ending).into(),
+fn endings(text: &str) -> impl Iterator<Item = &'static str> {
+    memchr_iter(b'\n', text.as_bytes()).map(|at| ending_at(text, at))
+}
+
+/// Gives each line the next of `endings`. A line that has CRLF keeps it.
+fn with_endings<'a>(text: &str, endings: impl Iterator<Item = &'a str>) -> String {
+    let mut result = String::with_capacity(text.len());
+    for (line, ending) in text.split_inclusive('\n').zip(endings) {
+        match line.strip_suffix('\n') {
+            Some(content) if !content.ends_with('\r') => result.extend([content, ending]),
+            _ => result.push_str(line),
+        }
     }
+    result
 }
 
 fn splice(text: &str, range: Range<usize>, new: &str) -> String {

@@ -12,6 +12,8 @@ use crate::store::{Access, Change, ErrorKind, Kind, Store, StoreError, Transacti
 
 /// Lines shown on each side of a replacement.
 const CONTEXT_LINES: u64 = 4;
+/// Longer lines before a replacement could push it out of the reply.
+const MAX_CONTEXT_LINE_BYTES: usize = 2000;
 
 impl Handler {
     pub(super) fn execute(
@@ -164,7 +166,11 @@ fn view_file(
 }
 
 fn snippet(path: MemoryPath<'_>, replaced: &Replaced) -> String {
-    let first = replaced.lines.start().saturating_sub(CONTEXT_LINES).max(1);
+    let start = *replaced.lines.start();
+    let earliest = start.saturating_sub(CONTEXT_LINES).max(1);
+    let before = (1..start).zip(replaced.text.split('\n')).skip(earliest as usize - 1);
+    let last_long_line = before.filter(|(_, line)| line.len() > MAX_CONTEXT_LINE_BYTES).last();
+    let first = last_long_line.map_or(earliest, |(number, _)| number + 1);
     let span = Span { first, last: Some(replaced.lines.end() + CONTEXT_LINES) };
     // The edit is made, so having no lines that can be shown is no failure.
     lines::show(replaced.text.as_bytes(), path, wording::replaced(), Some(span))
