@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use crate::store::{ErrorKind, Store, StoreError};
+use crate::store::{ErrorKind, SqliteStore, Store, StoreError};
 
 /// A directory or a database.
 #[derive(Debug, clap::Args)]
@@ -81,6 +81,9 @@ impl Location {
 
 type Opened = Result<Box<dyn Store>, StoreError>;
 
-fn open_database(_: &Path, _: IfMissing) -> Opened {
-    Err(StoreError::unsupported("SQLite"))
+fn open_database(file: &Path, if_missing: IfMissing) -> Opened {
+    Ok(Box::new(match if_missing {
+        IfMissing::Create => SqliteStore::open(file)?,
+        IfMissing::Fail => SqliteStore::open_existing(file)?,
+    }))
 }

@@ -10,6 +10,8 @@ pub(crate) mod fs;
 mod memory;
 mod metadata;
 mod names;
+#[cfg(feature = "sqlite")]
+mod sqlite;
 
 use std::io::Read;
 use std::sync::Arc;
@@ -21,6 +23,8 @@ pub use memory::MemoryStore;
 pub use metadata::{Entry, Kind, Metadata};
 pub use names::Key;
 pub(crate) use names::is_reserved;
+#[cfg(feature = "sqlite")]
+pub use sqlite::SqliteStore;
 
 use crate::path::MemoryPath;
 
@@ -174,6 +178,15 @@ fn check_target(path: MemoryPath<'_>) -> Result<(), StoreError> {
 pub(crate) fn check_unreserved(path: MemoryPath<'_>) -> Result<(), StoreError> {
     if path.names().any(|name| is_reserved(name.as_bytes())) {
         return Err(ErrorKind::Reserved.into());
+    }
+    Ok(())
+}
+
+/// An unset variable in a script must not serve the working directory.
+#[cfg(any(unix, feature = "sqlite"))]
+fn require_named(path: &std::path::Path) -> Result<(), StoreError> {
+    if path.as_os_str().is_empty() {
+        return Err(StoreError::new(ErrorKind::BadName, "The store's path is empty."));
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use rustix::io::Errno;
 
 use super::entry;
 use super::resolve::{Name, Purpose, open_host_directory};
-use crate::store::{ErrorKind, StoreError};
+use crate::store::{StoreError, require_named};
 
 pub(super) fn open(path: &Path) -> Result<File, StoreError> {
     require_named(path)?;
@@ -42,12 +42,4 @@ fn create(path: &Path) -> Result<(), Errno> {
         Err(Errno::ACCESS) => Ok(()),
         opened => entry::sync_directory(&opened?),
     }
-}
-
-/// An unset variable in a script must not serve the working directory.
-fn require_named(path: &Path) -> Result<(), StoreError> {
-    if path.as_os_str().is_empty() {
-        return Err(StoreError::new(ErrorKind::BadName, "The store's path is empty."));
-    }
-    Ok(())
 }
