@@ -7,6 +7,8 @@ mod remove;
 mod resolve;
 pub(super) mod root;
 mod scratch;
+#[cfg(test)]
+mod tests;
 mod transaction;
 mod tree;
 

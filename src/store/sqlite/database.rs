@@ -88,7 +88,7 @@ impl Database {
 
     fn connect(&self) -> rusqlite::Result<Connection> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = {
+        let mut connection = {
             let _not_while_creating = CREATING.lock();
             Connection::open_with_flags(&self.path, flags)?
         };
@@ -239,7 +239,7 @@ pub(super) fn failure(error: rusqlite::Error) -> StoreError {
         Some(error) if error.code == ErrorCode::DatabaseBusy => {
             "another program has kept it locked for a minute"
         }
-        Some(error) => rusqlite::ffi::code_to_str(error.extended_code),
+        Some(error) => rusqlite::ffi::code_to_str(error.extended_code.get()),
         None => "it holds a value of the wrong type",
     };
     StoreError::new(ErrorKind::Io, format!("The database failed: {cause}."))

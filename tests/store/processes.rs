@@ -1,0 +1,239 @@
+//! What takes a second process: locks, kills, the umask and resource limits.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use pathwarden::store::{Access, FileStore, SqliteStore, Store};
+use rustix::fs::{Mode, OFlags};
+use serde_json::{Value, json};
+
+use crate::scene::{NOBODY, chmod, snapshot};
+use crate::script::{expect, run};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
+const LOCATIONS: [&str; 3] = ["--root", "--no-openat2 --root", "--sqlite"];
+
+struct Server(Child);
+
+impl Server {
+    /// `setup` is shell code that runs first.
+    fn command(setup: &str, program: &Path, flags: &str, at: &Path) -> Command {
+        let mut command = Command::new("sh");
+        command.arg("-c").arg(format!("{setup}\nexec \"$0\" serve {flags} \"$1\""));
+        command.args([program, at]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+    }
+
+    fn start(setup: &str, flags: &str, at: &Path) -> Self {
+        Self(Self::command(setup, PROGRAM.as_ref(), flags, at).spawn().unwrap())
+    }
+
+    fn send(&mut self, input: &Value) {
+        self.0.stdin.as_mut().unwrap().write_all(format!("{input}\n").as_bytes()).unwrap();
+    }
+
+    fn ask(&mut self, input: &Value) -> Result<(), String> {
+        self.send(input);
+        let mut line = String::new();
+        BufReader::new(self.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let reply: Value = serde_json::from_str(&line).expect("the server replies");
+        if reply["is_error"] == true { Err(line) } else { Ok(()) }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+fn create(path: &str, text: &str) -> Value {
+    json!({"command": "create", "path": format!("/memories/{path}"), "file_text": text})
+}
+
+fn insert(path: &str, text: &str) -> Value {
+    let path = format!("/memories/{path}");
+    json!({"command": "insert", "path": path, "insert_line": 0, "insert_text": text})
+}
+
+fn delete(path: &str) -> Value {
+    json!({"command": "delete", "path": format!("/memories/{path}")})
+}
+
+fn open(flags: &str, at: &Path) -> Box<dyn Store> {
+    match flags {
+        "--sqlite" => Box::new(SqliteStore::open(at).unwrap()),
+        _ => Box::new(FileStore::open(at).unwrap()),
+    }
+}
+
+fn at_each_location(test: impl Fn(&str, &Path)) {
+    for flags in LOCATIONS {
+        test(flags, &tempfile::tempdir().unwrap().path().join("missing/store"));
+    }
+}
+
+#[test]
+fn processes_that_start_together_on_a_new_store_lose_no_update() {
+    at_each_location(|flags, at| {
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    let mut server = Server::start("", flags, at);
+                    let created = server.ask(&create("log", ""));
+                    assert!(created.err().is_none_or(|reply| reply.contains("already exists")));
+                    (0..50).for_each(|_| server.ask(&insert("log", "line\n")).unwrap());
+                });
+            }
+        });
+        assert_eq!(run(&open(flags, at), "read log").lines().count(), 200, "{flags}");
+    });
+}
+
+#[test]
+fn the_lock_is_on_the_root_and_dies_with_its_holder() {
+    let root = tempfile::tempdir().unwrap();
+    let store = FileStore::open(root.path()).unwrap();
+    let is_locked =
+        || matches!(File::open(root.path()).unwrap().try_lock(), Err(TryLockError::WouldBlock));
+    let _reader = store.begin(Access::Read).unwrap();
+    assert!(!is_locked());
+    let writer = store.begin(Access::Write).unwrap();
+    assert!(is_locked());
+    drop(writer);
+
+    let locked = File::open(root.path()).unwrap();
+    locked.lock().unwrap();
+    let holder = Server(Command::new("sleep").arg("600").stdin(locked).spawn().unwrap());
+    assert!(is_locked());
+    expect(&store, "list . ->");
+    drop(holder);
+    expect(&store, "create a x");
+}
+
+#[test]
+fn a_kill_in_the_middle_of_a_write_leaves_a_whole_file_and_no_lock() {
+    let line = "x".repeat(200_000) + "\n";
+    at_each_location(|flags, at| {
+        let store = open(flags, at);
+        let leftover = match flags {
+            "--sqlite" => at.with_file_name("store-journal"),
+            _ => at.join(".pathwarden-scratch"),
+        };
+        let is_caught_in_the_act = |_: &u32| {
+            expect(&store, "write log end");
+            let mut server = Server::start("", flags, at);
+            server.send(&insert("log", &line));
+            drop(server.0.stdin.take());
+            while !leftover.exists() && server.0.try_wait().unwrap().is_none() {
+                std::thread::yield_now();
+            }
+            drop(server);
+            let is_caught = leftover.exists();
+            let text = run(&store, "read log");
+            assert!(text == "end" || text == format!("{line}end"));
+            assert_eq!(run(&store, "list ."), format!("log:{}", text.len()));
+            is_caught
+        };
+        if (0..200).find(is_caught_in_the_act).is_none() {
+            not_tested("no kill landed inside a write, since this disk is too quick");
+        }
+        expect(&store, "write log again");
+        assert!(!leftover.exists());
+    });
+}
+
+/// Goes around the test runner, which would hide it.
+fn not_tested(why: &str) {
+    writeln!(std::io::stderr(), "\nNOT TESTED: {why}").unwrap();
+}
+
+#[test]
+fn modes_are_private_whatever_the_umask() {
+    // The build directory may be closed to other users.
+    let bin = tempfile::tempdir().unwrap();
+    chmod(bin.path(), 0o755);
+    assert!(Command::new("cp").arg(PROGRAM).arg(bin.path()).status().unwrap().success());
+    let program = bin.path().join("pathwarden");
+    chmod(&program, 0o755);
+    let rename =
+        json!({"command": "rename", "old_path": "/memories/a/b", "new_path": "/memories/x/y/z"});
+
+    for umask in ["umask 000", "umask 277", "umask 777"] {
+        at_each_location(|flags, at| {
+            let first_missing = at.parent().unwrap();
+            let mut command = Server::command(umask, &program, flags, at);
+            if rustix::process::geteuid().is_root() {
+                chmod(first_missing.parent().unwrap(), 0o777);
+                command.uid(NOBODY).gid(NOBODY);
+            }
+            let mut server = Server(command.spawn().unwrap());
+            let view = json!({"command": "view", "path": "/memories/a/b/f"});
+            for input in [&create("a/b/f", "x"), &insert("a/b/f", "y"), &view, &rename] {
+                server.ask(input).unwrap();
+            }
+            for (path, (mode, _)) in snapshot(first_missing) {
+                let private = if path.is_dir() { 0o700 } else { 0o600 };
+                assert_eq!(mode & 0o7777, private, "{umask}: {path:?}");
+            }
+        });
+    }
+}
+
+#[test]
+fn a_write_that_finds_no_room_changes_nothing() {
+    let big = "x".repeat(1 << 20);
+    at_each_location(|flags, at| {
+        let mut server = Server::start("trap '' XFSZ; ulimit -f 200", flags, at);
+        server.ask(&create("f", "old")).unwrap();
+        let before = snapshot(at.parent().unwrap());
+        for input in [insert("f", &big), create("a/b/f", &big)] {
+            let reply = server.ask(&input).unwrap_err();
+            assert!(!reply.contains(at.to_str().unwrap()), "{reply}");
+        }
+        expect(&open(flags, at), "list . -> f:3 \n read f -> old");
+        assert!(snapshot(at.parent().unwrap()) == before, "{flags}");
+        server.ask(&insert("f", "small")).unwrap();
+    });
+}
+
+#[test]
+fn a_tree_deeper_than_the_stack_and_the_descriptor_limit_is_deleted() {
+    for flags in &LOCATIONS[..2] {
+        let root = tempfile::tempdir().unwrap();
+        let mut directory = File::open(root.path()).unwrap();
+        for _ in 0..5_000 {
+            rustix::fs::mkdirat(&directory, "d", Mode::RWXU).unwrap();
+            let child = rustix::fs::openat(&directory, "d", OFlags::CLOEXEC, Mode::empty());
+            directory = child.unwrap().into();
+        }
+        drop(directory);
+        let mut server = Server::start("ulimit -n 32; ulimit -s 256", flags, root.path());
+        server.ask(&delete("d")).unwrap();
+        assert_eq!(fs::read_dir(root.path()).unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn exactly_one_location_is_required() {
+    let folder = tempfile::tempdir().unwrap();
+    for flags in [&[][..], &["--root", "a", "--sqlite", "b"], &["--root", ""]] {
+        let mut serve = Command::new(PROGRAM);
+        let output = serve.arg("serve").args(flags).current_dir(folder.path()).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{flags:?}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_database_name_is_never_a_uri() {
+    for name in [":memory:", "file:a.db?mode=memory"] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Server::command("", PROGRAM.as_ref(), "--sqlite", name.as_ref());
+        Server(command.current_dir(folder.path()).spawn().unwrap()).ask(&create("f", "x")).unwrap();
+        expect(&SqliteStore::open_existing(folder.path().join(name)).unwrap(), "read f -> x");
+    }
+}

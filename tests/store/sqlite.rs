@@ -1,0 +1,181 @@
+//! What only a database can get wrong: formats, and traces in its files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pathwarden::store::{Access, ErrorKind, SqliteStore, Store};
+use rusqlite::Connection;
+use rusqlite::config::DbConfig;
+use tempfile::TempDir;
+
+use crate::scene::{as_plain_user, chmod, snapshot};
+use crate::script::{expect, key, perform};
+
+fn new_place() -> (TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("store.db");
+    (folder, file)
+}
+
+fn execute(file: &Path, sql: &str) {
+    Connection::open(file).unwrap().execute_batch(sql).unwrap();
+}
+
+fn is_on_disk(folder: &TempDir, text: &str) -> bool {
+    let holds_text = |bytes: &[u8]| memchr::memmem::find(bytes, text.as_bytes()).is_some();
+    snapshot(folder.path()).values().any(|(_, bytes)| holds_text(bytes))
+}
+
+#[track_caller]
+fn assert_refused_untouched(prepare: impl Fn(&Path), cause: &str) {
+    let (folder, file) = new_place();
+    prepare(&file);
+    // The index of a write-ahead log is a cache, which any reader rebuilds.
+    let files = || {
+        let mut files = snapshot(folder.path());
+        files.remove(&file.with_extension("db-shm"));
+        files
+    };
+    let before = files();
+    for opened in [SqliteStore::open(&file), SqliteStore::open_existing(&file)] {
+        let error = opened.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    assert!(files() == before);
+}
+
+#[test]
+fn a_foreign_file_is_refused_and_left_untouched() {
+    let cause = "not a pathwarden database";
+    for text in ["\n", "ab", &"text ".repeat(1000)] {
+        assert_refused_untouched(|file| fs::write(file, text).unwrap(), cause);
+    }
+    for sql in [
+        "CREATE TABLE t (a)",
+        "PRAGMA application_id = 7",
+        "PRAGMA user_version = 1",
+        "PRAGMA journal_mode = WAL; CREATE TABLE t (a)",
+    ] {
+        assert_refused_untouched(|file| execute(file, sql), cause);
+    }
+    let leave_a_log = |file: &Path| {
+        let connection = Connection::open(file).unwrap();
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+        connection.execute_batch("PRAGMA journal_mode = WAL; CREATE TABLE t (a)").unwrap();
+    };
+    assert_refused_untouched(leave_a_log, cause);
+}
+
+#[test]
+fn a_newer_database_is_refused_also_by_a_store_that_is_already_open() {
+    let upgrade = |file: &Path| {
+        let store = SqliteStore::open(file).unwrap();
+        execute(file, "PRAGMA user_version = 2");
+        expect(&store, "create a x -> unsupported");
+    };
+    assert_refused_untouched(upgrade, "version 2, which is newer");
+}
+
+#[test]
+fn an_empty_file_becomes_a_private_database_but_only_when_asked() {
+    let (folder, file) = new_place();
+    assert_eq!(SqliteStore::open_existing(&file).unwrap_err().kind(), ErrorKind::NotFound);
+    assert!(!file.exists());
+    fs::write(&file, "").unwrap();
+    chmod(&file, 0o644);
+    assert_eq!(SqliteStore::open_existing(&file).unwrap_err().kind(), ErrorKind::Unsupported);
+
+    let store = SqliteStore::open(&file).unwrap();
+    let mut writer = store.begin(Access::Write).unwrap();
+    perform(&mut *writer, "create a x").unwrap();
+    let files = snapshot(folder.path());
+    for name in ["store.db", "store.db-journal"] {
+        assert_eq!(files[&folder.path().join(name)].0 & 0o777, 0o600, "{name}");
+    }
+}
+
+#[test]
+fn reading_changes_nothing_and_needs_no_right_to_write() {
+    as_plain_user(|| {
+        let (folder, file) = new_place();
+        expect(&SqliteStore::open(&file).unwrap(), "create a text");
+        for mode in [0o700, 0o500] {
+            chmod(&file, mode);
+            chmod(folder.path(), mode);
+            let before = snapshot(folder.path());
+            for store in [SqliteStore::open_existing(&file), SqliteStore::open(&file)] {
+                let store = store.unwrap();
+                expect(&store, "list . -> a:4 \n read a -> text");
+                expect(&store.partition(key("a")).unwrap(), "list . ->");
+                assert!(snapshot(folder.path()) == before);
+            }
+        }
+        chmod(folder.path(), 0o700);
+    });
+}
+
+#[test]
+fn a_transaction_that_is_dropped_leaves_nothing() {
+    let (_folder, file) = new_place();
+    let store = SqliteStore::open(file).unwrap();
+    perform(&mut *store.begin(Access::Write).unwrap(), "create a/b x").unwrap();
+    expect(&store, "list . ->");
+}
+
+#[test]
+fn threads_that_start_together_on_a_new_file_all_open_it() {
+    for _ in 0..10 {
+        let (_folder, file) = new_place();
+        std::thread::scope(|scope| {
+            for _ in 0..6 {
+                scope.spawn(|| expect(&SqliteStore::open(&file).unwrap(), "write a x"));
+            }
+        });
+    }
+}
+
+/// Runs `step` for many numbers in a scattered order, which makes SQLite rebalance its pages.
+fn scatter(store: &dyn Store, step: impl Fn(usize) -> String) {
+    let mut writer = store.begin(Access::Write).unwrap();
+    for number in (0..1000).map(|index| index * 383 % 1000) {
+        perform(&mut *writer, &step(number)).unwrap();
+    }
+    writer.commit().unwrap();
+}
+
+#[test]
+fn deleted_and_replaced_text_leaves_no_trace() {
+    let (folder, file) = new_place();
+    let store = SqliteStore::open(file).unwrap();
+    let text = |n: usize| if n.is_multiple_of(7) { "kept " } else { "doomed " }.repeat(1 + n % 23);
+    scatter(&store, |n| format!("create f{n} {}", text(n)));
+    assert!(is_on_disk(&folder, "doomed"));
+    scatter(&store, |n| match n % 7 {
+        0 => format!("kind f{n}"),
+        1 => format!("write f{n} new"),
+        _ => format!("delete f{n}"),
+    });
+    assert!(!is_on_disk(&folder, "doomed"));
+    assert!(is_on_disk(&folder, "kept"));
+}
+
+#[test]
+fn erasing_leaves_no_name_note_or_text_while_others_have_the_file_open() {
+    for journal in ["DELETE", "WAL"] {
+        let (folder, file) = new_place();
+        let other = SqliteStore::open(&file).unwrap();
+        execute(&file, &format!("PRAGMA journal_mode = {journal}"));
+        let [doomed, kept] = ["doomed", "kept"].map(|name| {
+            let partition = other.partition(key(name)).unwrap();
+            scatter(&partition, |n| format!("create {name}{}/{name}{n} {name}", n % 9));
+            scatter(&partition, |n| format!("set {name}{n} {name}"));
+            partition
+        });
+        assert!(is_on_disk(&folder, "doomed"));
+        SqliteStore::open_existing(&file).unwrap().erase_partition(key("doomed")).unwrap();
+        assert!(!is_on_disk(&folder, "doomed"), "{journal}");
+        expect(&doomed, "list . ->");
+        expect(&kept, "read kept1/kept10 -> kept");
+    }
+}
