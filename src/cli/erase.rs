@@ -1,10 +1,27 @@
 //! `pathwarden erase`.
 
+pub(super) mod audit;
+pub(super) mod removal;
 pub(super) mod tenant;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use crate::policy::Tenant;
+use removal::RemovalFlags;
 
-pub fn run(_args: Args) -> super::Outcome {
-    Err("`erase` is not built yet".into())
+#[derive(clap::Args)]
+pub struct Args {
+    /// The user whose memories go
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    tenant: Tenant,
+    #[command(flatten)]
+    removal: RemovalFlags,
+}
+
+pub fn run(args: Args) -> super::Outcome {
+    args.removal.run(|upkeep, report| {
+        match upkeep.erase(&args.tenant)? {
+            Some(removals) => removals.iter().for_each(|removal| report.row("", removal)),
+            None => report.line("The store has no such tenant. An id must match byte for byte."),
+        }
+        Ok(())
+    })
 }

@@ -3,9 +3,12 @@
 use std::io::{self, BufReader};
 use std::process::ExitCode;
 
+use super::erase::audit::AuditFlag;
+use super::erase::tenant::TenantFlag;
 use super::location::Location;
 use super::validate::RulesName;
 use crate::handler::Handler;
+use crate::policy::{Policy, Secrets};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,11 +23,29 @@ pub struct Args {
     /// The size limit of a file that is written or edited
     #[arg(long, value_name = "BYTES", default_value_t = Handler::DEFAULT_MAX_FILE_BYTES)]
     max_file_bytes: u64,
+    #[command(flatten)]
+    tenant: TenantFlag,
+    /// The most bytes of content in all files together, for each tenant
+    #[arg(long, value_name = "BYTES")]
+    max_store_bytes: Option<u64>,
+    /// The most files, for each tenant
+    #[arg(long, value_name = "COUNT")]
+    max_files: Option<u64>,
+    /// Refuse every change
+    #[arg(long)]
+    read_only: bool,
+    /// What becomes of a change that would store a credential
+    #[arg(long, value_enum, default_value_t)]
+    secrets: Secrets,
+    #[command(flatten)]
+    audit: AuditFlag,
 }
 
 pub fn run(args: Args) -> super::Outcome {
     survive_file_size_limit()?;
-    let mut handler = Handler::new(args.location.open()?)
+    let store = args.location.open()?;
+    let mut handler = Handler::new(store)
+        .with_policy(policy(&args)?)?
         .with_overwrite(args.overwrite)
         .with_max_file_bytes(args.max_file_bytes);
     if let Some(rules) = args.rules {
@@ -35,6 +56,23 @@ pub fn run(args: Args) -> super::Outcome {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::SUCCESS),
     }
+}
+
+fn policy(args: &Args) -> Result<Policy, String> {
+    let mut policy = Policy::new().read_only(args.read_only).secrets(args.secrets);
+    if let Some(tenant) = &args.tenant.tenant {
+        policy = policy.tenant(tenant.clone());
+    }
+    if let Some(bytes) = args.max_store_bytes {
+        policy = policy.max_store_bytes(bytes);
+    }
+    if let Some(files) = args.max_files {
+        policy = policy.max_files(files);
+    }
+    if let Some(log) = args.audit.open(&args.location)? {
+        policy = policy.audit(log);
+    }
+    Ok(policy)
 }
 
 /// A write past `ulimit -f` raises SIGXFSZ, which kills. Once that is caught, the write just fails.

@@ -16,6 +16,8 @@ mod page;
 mod request;
 mod result;
 mod salvage;
+#[cfg(feature = "policy")]
+mod supervised;
 mod wire;
 mod wording;
 
@@ -51,6 +53,8 @@ pub struct Handler {
     rules: Rules,
     overwrite: bool,
     max_file_bytes: u64,
+    #[cfg(feature = "policy")]
+    guard: Option<crate::policy::Guard>,
 }
 
 impl Handler {
@@ -64,6 +68,8 @@ impl Handler {
             rules: if cfg!(unix) { Rules::Unix } else { Rules::Portable },
             overwrite: false,
             max_file_bytes: Self::DEFAULT_MAX_FILE_BYTES,
+            #[cfg(feature = "policy")]
+            guard: None,
         }
     }
 
@@ -120,6 +126,10 @@ impl Handler {
 
     /// Every request passes here, malformed ones too.
     fn answer(&self, request: &Request<'_>) -> ToolResult {
+        #[cfg(feature = "policy")]
+        if let Some(guard) = &self.guard {
+            return self.answer_under(guard, request);
+        }
         ToolResult::new(request.id(), self.run(&*self.store, request))
     }
 

@@ -24,6 +24,11 @@ impl Failure {
     pub fn code(&self) -> &'static str {
         self.code
     }
+
+    #[cfg(feature = "policy")]
+    pub fn message(&self) -> &str {
+        &self.message
+    }
 }
 
 /// The answer to one command. It serialises as the API's `tool_result` block.

@@ -14,14 +14,14 @@ use crate::store::{Key, Store, StoreError};
 /// ```
 /// use pathwarden::policy::Tenant;
 ///
-/// assert_eq!(Tenant::new("..")?.id(), "..");
+/// assert_eq!(Tenant::new("..")?.id(), Some(".."));
 /// assert_ne!(Tenant::new("Ann")?.key(), Tenant::new("ann")?.key());
 /// assert!(Tenant::new("").is_err());
 /// # Ok::<(), pathwarden::policy::TenantError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Tenant {
-    id: String,
+    id: Option<String>,
     key: String,
 }
 
@@ -41,13 +41,20 @@ impl Tenant {
         if !(1..=Self::MAX_ID_BYTES).contains(&id.len()) {
             return Err(TenantError { length: id.len() });
         }
-        Ok(Self { id: id.into(), key: sha256(id.as_bytes()) })
+        Ok(Self { id: Some(id.into()), key: sha256(id.as_bytes()) })
     }
 
-    /// The id as given.
+    /// The tenant whose partition is named `key`, if that is a tenant's key.
+    pub(super) fn from_key(key: String) -> Option<Self> {
+        let is_hash =
+            key.len() == 64 && key.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        is_hash.then_some(Self { id: None, key })
+    }
+
+    /// The id as given, or `None` for a tenant that was found in a store, which keeps no ids.
     #[must_use]
-    pub fn id(&self) -> &str {
-        &self.id
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
     }
 
     /// The name of the tenant's partition.
@@ -56,7 +63,7 @@ impl Tenant {
         Key::new(&self.key).expect("64 hex digits are a key")
     }
 
-    /// The tenant's part of `store`, which is made if it is missing.
+    /// The tenant's part of `store`, which exists from its first change.
     pub(crate) fn open(&self, store: &dyn Store) -> Result<Box<dyn Store>, StoreError> {
         store.partition(self.key())
     }

@@ -1,0 +1,72 @@
+//! The flags and the report that `expire` and `erase` share.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use super::audit::AuditFlag;
+use crate::cli::Outcome;
+use crate::cli::location::Location;
+use crate::handler::escape::Escaped;
+use crate::policy::{Removal, Upkeep, scrub};
+use crate::store::StoreError;
+
+#[derive(clap::Args)]
+pub struct RemovalFlags {
+    #[command(flatten)]
+    location: Location,
+    #[command(flatten)]
+    audit: AuditFlag,
+    /// Remove the memories. Without this they are only listed
+    #[arg(long)]
+    yes: bool,
+}
+
+/// Prints a row for each removal as it is made, so a run that fails still shows what it did.
+#[derive(Default)]
+pub struct Report {
+    files: u64,
+    bytes: u64,
+    output_error: Option<io::Error>,
+}
+
+impl RemovalFlags {
+    pub fn run(
+        &self,
+        work: impl FnOnce(&Upkeep<'_>, &mut Report) -> Result<(), StoreError>,
+    ) -> Outcome {
+        let store = self.location.open_existing()?;
+        let mut upkeep = Upkeep::new(&*store).confirmed(self.yes);
+        if self.yes
+            && let Some(log) = self.audit.open(&self.location)?
+        {
+            upkeep = upkeep.audit(log);
+        }
+        let mut report = Report::default();
+        work(&upkeep, &mut report)?;
+        let noun = if report.files == 1 { "memory" } else { "memories" };
+        let total = format!("{} {noun} ({} bytes)", report.files, report.bytes);
+        report.line(&match self.yes {
+            true => format!("Removed {total}."),
+            false => format!("Would remove {total}. Nothing was changed: add --yes to remove."),
+        });
+        match report.output_error {
+            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(ExitCode::SUCCESS),
+        }
+    }
+}
+
+impl Report {
+    pub fn row(&mut self, prefix: &str, removal: &Removal) {
+        self.files += 1;
+        self.bytes = self.bytes.saturating_add(removal.size());
+        self.line(&format!("{prefix}{}", Escaped(scrub(removal.path()).as_bytes())));
+    }
+
+    /// A reader that has gone away does not leave the work half done.
+    pub fn line(&mut self, text: &str) {
+        if self.output_error.is_none() {
+            self.output_error = writeln!(io::stdout(), "{text}").err();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The log's file.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::placement;
+
+/// A file of JSON Lines that threads and processes can share.
+///
+/// It is opened afresh for each line, so it can be rotated by renaming it.
+///
+/// ```
+/// use pathwarden::policy::{AuditLog, Policy};
+///
+/// # let directory = tempfile::tempdir()?;
+/// let root = directory.path().join("memories");
+/// std::fs::create_dir(&root)?;
+/// let log = AuditLog::open(directory.path().join("audit.jsonl"), Some(&root))?;
+/// let policy = Policy::new().audit(log);
+///
+/// assert!(AuditLog::open(root.join("audit.jsonl"), Some(&root)).is_err());
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct AuditLog {
+    path: PathBuf,
+}
+
+impl AuditLog {
+    /// Opens the log at `path`, or makes it with mode 0600. `store` is the store's root directory
+    /// or database file, and `None` only for a store that is on no disk. Open the store first.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the log cannot be opened, is inside `store` or reached through it, or has a second
+    /// hard link, which could be.
+    pub fn open(path: impl AsRef<Path>, store: Option<&Path>) -> io::Result<Self> {
+        let log = Self { path: std::path::absolute(path)? };
+        if let Some(store) = store {
+            placement::require_outside(&log.path, store)?;
+        }
+        log.open_file()?;
+        Ok(log)
+    }
+
+    pub(super) fn append(&self, line: &impl Serialize) -> io::Result<()> {
+        self.write(line, |_| Ok(()))
+    }
+
+    pub(super) fn append_durably(&self, line: &impl Serialize) -> io::Result<()> {
+        self.write(line, File::sync_data)
+    }
+
+    fn write(&self, line: &impl Serialize, flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
+        let mut bytes = serde_json::to_vec(line)?;
+        bytes.push(b'\n');
+        let mut file = self.open_file()?;
+        if !file.metadata()?.is_file() {
+            return file.write_all(&bytes);
+        }
+        file.lock()?;
+        let length = file.metadata()?.len();
+        if self.ends_in_torn_line() {
+            bytes.insert(0, b'\n');
+        }
+        file.write_all(&bytes).and_then(|()| flush(&file)).inspect_err(|_| {
+            // A full disk can take part of a line.
+            let _ = file.set_len(length);
+        })
+    }
+
+    /// A power cut can leave one.
+    fn ends_in_torn_line(&self) -> bool {
+        let mut last = [b'\n'];
+        if let Ok(mut file) = File::open(&self.path)
+            && file.seek(SeekFrom::End(-1)).is_ok()
+        {
+            let _ = file.read_exact(&mut last);
+        }
+        last != [b'\n']
+    }
+
+    #[cfg(unix)]
+    fn open_file(&self) -> io::Result<File> {
+        use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+
+        use rustix::fs::{OFlags, fcntl_setfl};
+
+        // Without `O_NONBLOCK`, a FIFO that nobody reads would block for ever.
+        let flags = OFlags::NONBLOCK | OFlags::NOCTTY;
+        let mut options = OpenOptions::new();
+        options.append(true).create(true).mode(0o600).custom_flags(flags.bits().cast_signed());
+        let file = options.open(&self.path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            fcntl_setfl(&file, OFlags::APPEND)?;
+        } else if metadata.nlink() > 1 {
+            let message = "it has another hard link, which may lie inside the store";
+            return Err(io::Error::new(io::ErrorKind::TooManyLinks, message));
+        }
+        Ok(file)
+    }
+
+    #[cfg(not(unix))]
+    fn open_file(&self) -> io::Result<File> {
+        OpenOptions::new().read(true).append(true).create(true).open(&self.path)
+    }
+}

@@ -1,0 +1,132 @@
+//! When each memory was last used. Access times are no help: backups set them, and mounts omit them.
+//!
+//! A view stamps the file. A rename stamps its destination, and a directory's stamp holds for all
+//! below it. A write needs none, as it sets the modification time. Each stamp is a note of its own,
+//! so readers, who hold no lock, cannot overwrite one another's.
+
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::digest::sha256;
+use super::forecast::forecast;
+use super::layer::Layer;
+use super::notes;
+use super::walk::walk;
+use crate::path::MemoryPath;
+use crate::store::{Access, Change, ErrorKind, Key, Kind, Metadata, StoreError, Transaction};
+
+const KEY_PREFIX: &str = "used-";
+/// A stamp younger than this is not written again.
+const RESOLUTION_MILLIS: u64 = 100;
+
+#[derive(Serialize, Deserialize)]
+struct Stamp {
+    used_at: u64,
+}
+
+/// No command fails for want of a stamp.
+pub(super) struct Stamps {
+    pub(super) access: Access,
+}
+
+impl Layer for Stamps {
+    fn before_open(&self, below: &mut dyn Transaction, path: MemoryPath<'_>) {
+        if self.access == Access::Read
+            && below.metadata(path).is_ok_and(|found| found.kind() == Kind::File)
+        {
+            stamp(below, path.as_str());
+        }
+    }
+
+    fn apply(&self, below: &mut dyn Transaction, change: Change<'_>) -> Result<(), StoreError> {
+        let vacated = match change {
+            Change::Create { .. } | Change::Write { .. } => return below.apply(change),
+            Change::Delete { path } => path,
+            Change::Rename { from, to } => {
+                if forecast(below, change).is_ok() {
+                    stamp(below, to.as_str());
+                }
+                from
+            }
+        };
+        let gone = walk(below, vacated).unwrap_or_default();
+        below.apply(change)?;
+        for item in gone {
+            remove(below, &key_of(&item.text));
+        }
+        Ok(())
+    }
+}
+
+/// When the file at `path` was last viewed, changed or moved, in milliseconds since 1970. `None`
+/// if that cannot be told.
+pub(super) fn last_used(
+    tx: &mut dyn Transaction,
+    path: MemoryPath<'_>,
+    file: Metadata,
+) -> Result<Option<u64>, StoreError> {
+    let mut last = file.modified().map(notes::millis);
+    for stamped in std::iter::successors(Some(path), |path| path.parent()) {
+        match tx.note(as_key(&key_of(stamped.as_str()))) {
+            Ok(None) => {}
+            Ok(Some(note)) => {
+                last = last
+                    .zip(notes::decode::<Stamp>(&note))
+                    .map(|(last, stamp)| last.max(stamp.used_at))
+            }
+            Err(error) if error.kind() == ErrorKind::Io => return Err(error),
+            Err(_) => return Ok(None),
+        }
+    }
+    Ok(last)
+}
+
+/// Removes the stamps of what someone deleted by hand, and sets those that cannot be read to the
+/// present, from which they can age again.
+pub(super) fn tidy(tx: &mut dyn Transaction) -> Result<(), StoreError> {
+    let live: HashSet<String> =
+        walk(tx, MemoryPath::ROOT)?.iter().map(|item| key_of(&item.text)).collect();
+    for key in tx.note_keys()?.iter().filter(|key| key.starts_with(KEY_PREFIX)) {
+        if !live.contains(key) {
+            remove(tx, key);
+        } else if read(tx, key).is_none() {
+            write(tx, key, notes::millis(SystemTime::now()));
+        }
+    }
+    Ok(())
+}
+
+fn stamp(tx: &mut dyn Transaction, path: &str) {
+    let (key, now) = (key_of(path), notes::millis(SystemTime::now()));
+    if read(tx, &key).is_none_or(|stamp| now.abs_diff(stamp.used_at) >= RESOLUTION_MILLIS) {
+        write(tx, &key, now);
+    }
+}
+
+fn read(tx: &mut dyn Transaction, key: &str) -> Option<Stamp> {
+    notes::decode(&tx.note(Key::new(key)?).ok()??)
+}
+
+fn write(tx: &mut dyn Transaction, key: &str, used_at: u64) {
+    let stamp = notes::encode(&Stamp { used_at });
+    // A backup may have hard-linked the old stamp, and such a file is never written.
+    if tx.jot_note(as_key(key), &stamp).is_err_and(|error| error.kind() == ErrorKind::HardLink) {
+        remove(tx, key);
+        let _ = tx.jot_note(as_key(key), &stamp);
+    }
+}
+
+fn remove(tx: &mut dyn Transaction, key: &str) {
+    let _ = tx.jot_note(as_key(key), b"");
+}
+
+/// A hash, so that bookkeeping holds no memory's name.
+fn key_of(path: &str) -> String {
+    format!("{KEY_PREFIX}{}", sha256(path.as_bytes()))
+}
+
+fn as_key(key: &str) -> Key<'_> {
+    Key::new(key).expect("made by `key_of` or listed by the store")
+}

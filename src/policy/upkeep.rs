@@ -1,0 +1,201 @@
+//! Expiry and erasure.
+
+use std::time::{Duration, SystemTime};
+
+use super::audit::{AuditLog, Call, Fingerprint, Record};
+use super::guard::Guard;
+use super::walk::{Item, walk};
+use super::{Policy, Tenant, notes, stamps};
+use crate::path::MemoryPath;
+use crate::store::{Access, Change, ErrorKind, Kind, Store, StoreError, Transaction};
+
+/// The index, which Claude Code loads without a `view`.
+const INDEX_NAME: &str = "MEMORY.md";
+
+/// Removes what has gone unused, or all that a tenant stored.
+///
+/// It only lists, and changes nothing, until it is [`confirmed`](Self::confirmed).
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use pathwarden::policy::{Tenant, Upkeep};
+/// use pathwarden::store::MemoryStore;
+///
+/// let store = MemoryStore::new();
+/// let upkeep = Upkeep::new(&store).confirmed(true);
+/// for tenant in upkeep.tenants()? {
+///     let ninety_days = Duration::from_secs(90 * 24 * 60 * 60);
+///     upkeep.expire(Some(&tenant), ninety_days, |removal| println!("{}", removal.path()))?;
+/// }
+/// assert_eq!(upkeep.erase(&Tenant::new("user-17")?)?, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use]
+pub struct Upkeep<'a> {
+    store: &'a dyn Store,
+    audit: Option<AuditLog>,
+    is_confirmed: bool,
+}
+
+/// A memory that was removed, or would be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Removal {
+    path: String,
+    size: u64,
+}
+
+impl Removal {
+    fn of(item: Item) -> Self {
+        Self { path: item.text, size: item.metadata.size() }
+    }
+
+    /// Its path. Someone else may have chosen the name, so escape it to print it.
+    #[must_use]
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Its content in bytes.
+    #[must_use]
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+}
+
+impl<'a> Upkeep<'a> {
+    /// Takes the whole store, not one tenant's part.
+    pub fn new(store: &'a dyn Store) -> Self {
+        Self { store, audit: None, is_confirmed: false }
+    }
+
+    /// Logs every removal, and makes none that cannot be logged.
+    pub fn audit(mut self, log: AuditLog) -> Self {
+        self.audit = Some(log);
+        self
+    }
+
+    /// Removes, rather than only lists.
+    pub fn confirmed(mut self, is_confirmed: bool) -> Self {
+        self.is_confirmed = is_confirmed;
+        self
+    }
+
+    /// The store's tenants. It keeps their keys, but not their ids.
+    pub fn tenants(&self) -> Result<Vec<Tenant>, StoreError> {
+        Ok(self.store.partitions()?.into_iter().filter_map(Tenant::from_key).collect())
+    }
+
+    /// Removes the files that nobody has viewed, changed or moved for `unread_for`, except any
+    /// `MEMORY.md`, and tells `report` of each. With no tenant it covers the memories of none.
+    pub fn expire(
+        &self,
+        tenant: Option<&Tenant>,
+        unread_for: Duration,
+        mut report: impl FnMut(Removal),
+    ) -> Result<(), StoreError> {
+        let partition = tenant.map(|tenant| tenant.open_existing(self.store)).transpose()?;
+        let store = match &partition {
+            Some(Some(partition)) => partition,
+            Some(None) => return Ok(()),
+            None => self.store,
+        };
+        let cutoff = SystemTime::now().checked_sub(unread_for).map_or(0, notes::millis);
+        let guard = Guard::new(
+            Policy { tenant: tenant.cloned(), audit: self.audit.clone(), ..Policy::new() },
+            self.store,
+        )?;
+        let items = walk(&mut *store.begin(Access::Read)?, MemoryPath::ROOT)?;
+        for item in items {
+            let Some(path) = item.path() else { continue };
+            if is_expired(&mut *store.begin(Access::Read)?, path, cutoff)?
+                && (!self.is_confirmed || remove_if_expired(&guard, self.store, path, cutoff)?)
+            {
+                report(Removal::of(item));
+            }
+        }
+        if self.is_confirmed {
+            let mut tx = store.begin(Access::Write)?;
+            stamps::tidy(&mut *tx)?;
+            tx.commit()?;
+        }
+        Ok(())
+    }
+
+    /// Removes all that `tenant` stored, bookkeeping included, and returns the memories. `None`
+    /// means that the store has no such tenant.
+    pub fn erase(&self, tenant: &Tenant) -> Result<Option<Vec<Removal>>, StoreError> {
+        let partition = tenant.open_existing(self.store)?;
+        let mut removals = None;
+        let mut fingerprint = None;
+        if let Some(partition) = partition {
+            let mut tx = partition.begin(Access::Read)?;
+            let items = walk(&mut *tx, MemoryPath::ROOT)?.into_iter();
+            removals = Some(
+                items
+                    .filter(|item| item.metadata.kind() != Kind::Directory)
+                    .map(Removal::of)
+                    .collect(),
+            );
+            if self.is_confirmed && self.audit.is_some() {
+                fingerprint = Fingerprint::of_stored(&mut *tx, MemoryPath::ROOT);
+            }
+        }
+        // Also when there is no such tenant, which finishes an erasure that was cut short.
+        if self.is_confirmed {
+            let record = self
+                .audit
+                .as_ref()
+                .map(|log| Record::new(log, Some(tenant), call("erase", MemoryPath::ROOT)));
+            record.as_ref().map(|record| record.announce(fingerprint)).transpose()?;
+            let erased = self.store.erase_partition(tenant.key());
+            if let Some(record) = record {
+                record.finish(failure_code(&erased));
+            }
+            erased?;
+        }
+        Ok(removals)
+    }
+}
+
+fn is_expired(
+    tx: &mut dyn Transaction,
+    path: MemoryPath<'_>,
+    cutoff: u64,
+) -> Result<bool, StoreError> {
+    if path.names().last().is_none_or(|name| name.eq_ignore_ascii_case(INDEX_NAME)) {
+        return Ok(false);
+    }
+    match tx.metadata(path) {
+        Ok(file) if file.kind() == Kind::File => {
+            Ok(stamps::last_used(tx, path, file)?.is_some_and(|used| used < cutoff))
+        }
+        Err(error) if error.kind() == ErrorKind::Io => Err(error),
+        _ => Ok(false),
+    }
+}
+
+/// One transaction a file, so that a long run keeps no writer waiting.
+fn remove_if_expired(
+    guard: &Guard,
+    store: &dyn Store,
+    path: MemoryPath<'_>,
+    cutoff: u64,
+) -> Result<bool, StoreError> {
+    let guarded = guard.supervise(store, call("expire", path));
+    let mut tx = guarded.begin(Access::Write)?;
+    if !is_expired(&mut *tx, path, cutoff)? {
+        return Ok(false);
+    }
+    let removed = tx.apply(Change::Delete { path }).and_then(|()| tx.commit());
+    guarded.finish(failure_code(&removed));
+    removed.map(|()| true)
+}
+
+fn call<'a>(command: &'a str, path: MemoryPath<'a>) -> Call<'a> {
+    Call { tool_use_id: None, command: Some(command), paths: [Some(path.as_str()), None] }
+}
+
+fn failure_code(result: &Result<(), StoreError>) -> Option<&'static str> {
+    result.as_ref().err().map(|error| error.kind().code())
+}

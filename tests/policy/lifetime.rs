@@ -1,0 +1,255 @@
+use std::fs::{self, File, FileTimes};
+use std::os::unix::fs::symlink;
+use std::thread::sleep;
+use std::time::{Duration, SystemTime};
+
+use pathwarden::policy::{Policy, Tenant, Upkeep};
+use serde_json::json;
+
+use crate::support::*;
+
+/// Longer than the resolution of stamps and of a disk's clock.
+const PAUSE: Duration = Duration::from_millis(120);
+
+/// A moment after all that went before, and before all that follows.
+fn moment() -> SystemTime {
+    sleep(PAUSE);
+    let moment = SystemTime::now();
+    sleep(PAUSE);
+    moment
+}
+
+fn expire(site: &Site, unused_since: SystemTime) -> Vec<String> {
+    let mut removed = Vec::new();
+    let upkeep = Upkeep::new(&*site.store).confirmed(true);
+    upkeep
+        .expire(None, unused_since.elapsed().unwrap(), |removal| {
+            removed.push(removal.path().into())
+        })
+        .unwrap();
+    removed
+}
+
+fn plant_old(site: &Site, relative: &str) {
+    fs::write(site.path(relative), "old").unwrap();
+    let long_ago = SystemTime::now() - Duration::from_secs(100 * 24 * 60 * 60);
+    let times = FileTimes::new().set_modified(long_ago).set_accessed(SystemTime::now());
+    File::open(site.path(relative)).unwrap().set_times(times).unwrap();
+}
+
+#[test]
+fn only_what_nobody_viewed_changed_or_moved_expires() {
+    for site in Site::all() {
+        let handler = site.handler(Policy::new());
+        for name in [
+            "viewed",
+            "read-only",
+            "edited",
+            "moved",
+            "dir/a/b",
+            "listed/a",
+            "stale",
+            "MEMORY.md",
+            "listed/memory.MD",
+        ] {
+            accept(&handler, create(name, "text"));
+        }
+        accept(&handler, view("stale"));
+        let moment = moment();
+        for request in [
+            view("viewed"),
+            insert("edited", 0, "x"),
+            rename("moved", "new"),
+            rename("dir", "dir2"),
+            view("listed"),
+        ] {
+            accept(&handler, request);
+        }
+        accept(&site.handler(Policy::new().read_only(true)), view("read-only"));
+        refuse(&handler, replace("stale", "absent", ""), "no-match");
+        refuse(&handler, rename("new", "stale"), "already-exists");
+
+        assert_eq!(expire(&site, moment), ["/memories/listed/a", "/memories/stale"]);
+        assert!(site.read("stale").is_none() && site.read("dir2/a/b").is_some());
+    }
+}
+
+#[test]
+fn a_memory_that_is_viewed_during_a_run_stays() {
+    for site in Site::all() {
+        let handler = site.handler(Policy::new());
+        accept(&handler, create("a", ""));
+        accept(&handler, create("b", ""));
+        let upkeep = Upkeep::new(&*site.store).confirmed(true);
+        upkeep
+            .expire(None, moment().elapsed().unwrap(), |_| drop(accept(&handler, view("b"))))
+            .unwrap();
+        assert_eq!((site.read("a"), site.read("b")), (None, Some(String::new())));
+    }
+}
+
+#[test]
+fn stamps_go_with_their_memories() {
+    for site in Site::all() {
+        let handler = site.handler(Policy::new());
+        for name in ["a", "d/b", "d/c", "by-hand"] {
+            accept(&handler, create(name, ""));
+            accept(&handler, view(name));
+        }
+        refuse(&handler, view("missing"), "not-found");
+        assert_eq!(site.notes().len(), 4);
+        for request in [delete("a"), rename("d", "e"), view("e/b"), delete("e")] {
+            accept(&handler, request);
+        }
+        accept(&site.bare(), delete("by-hand"));
+        assert_eq!(site.notes().len(), 1);
+        expire(&site, SystemTime::now());
+        assert_eq!(site.notes().len(), 0);
+    }
+}
+
+#[test]
+fn an_unreadable_stamp_keeps_its_memory_for_one_more_term() {
+    for note in ["rubbish", r#"{"version":2,"used_at":0}"#] {
+        for site in Site::all() {
+            let handler = site.handler(Policy::new());
+            accept(&handler, create("a", ""));
+            accept(&handler, view("a"));
+            site.set_note(&site.notes()[0], note);
+            assert!(expire(&site, moment()).is_empty());
+            assert_eq!(expire(&site, moment()), ["/memories/a"]);
+        }
+    }
+}
+
+#[test]
+fn a_view_works_when_it_cannot_be_recorded() {
+    let site = Site::files();
+    let handler = site.handler(Policy::new());
+    accept(&handler, create("a", "text"));
+    accept(&handler, view("a"));
+    let notes = site
+        .snapshot()
+        .into_keys()
+        .find(|path| path.is_dir() && path.parent().unwrap().ends_with("store"))
+        .unwrap();
+    fs::remove_dir_all(&notes).unwrap();
+    fs::write(&notes, "in the way").unwrap();
+    assert!(accept(&handler, view("a")).ends_with("text"));
+    accept(&handler, delete("a"));
+}
+
+#[test]
+fn a_plain_folder_expires_by_modification_time_and_no_link_is_followed() {
+    let site = Site::files();
+    fs::create_dir(site.path("outside")).unwrap();
+    for name in ["store/old.md", "store/viewed.md", "store/MEMORY.md", "outside/kept.md"] {
+        plant_old(&site, name);
+    }
+    fs::write(site.path("store/new.md"), "new").unwrap();
+    symlink("../outside", site.path("store/directory")).unwrap();
+    symlink("../outside/kept.md", site.path("store/link.md")).unwrap();
+    site.serve("", &[view("viewed.md")]);
+
+    let mut expected = site.snapshot();
+    let output = site.stdout("expire --unread-for 90d --yes");
+    assert_eq!(output, "/memories/old.md\nRemoved 1 memory (3 bytes).\n");
+    expected.remove(&site.path("store/old.md"));
+    assert_eq!(site.snapshot(), expected);
+}
+
+#[test]
+fn nothing_changes_without_yes() {
+    for site in Site::on_disk() {
+        site.serve("--tenant ann", &[create("a.md", "a")]);
+        sleep(PAUSE);
+        let before = site.snapshot();
+        for command in ["erase", "expire --unread-for 0s"] {
+            let output = site.stdout(&format!("{command} --tenant ann --audit log"));
+            assert!(output.starts_with("/memories/a.md\nWould remove 1 memory"), "{output}");
+            assert!(site.stdout(&format!("{command} --tenant nobody")).contains("0 memories"));
+        }
+        assert_eq!(site.snapshot(), before);
+    }
+}
+
+#[test]
+fn a_missing_store_or_tenant_is_not_made() {
+    for site in Site::on_disk() {
+        let commands = ["erase --tenant ann --yes", "expire --tenant ann --unread-for 1d --yes"];
+        commands.iter().for_each(|command| drop(site.stdout(command)));
+        assert!(site.store.partitions().unwrap().is_empty());
+        fs::rename(site.path("store"), site.path("elsewhere")).unwrap();
+        assert!(commands.iter().all(|command| site.run(command).status.code() == Some(2)));
+        assert!(!site.path("store").exists());
+    }
+}
+
+#[test]
+fn expiry_covers_tenants_only_when_asked_and_frees_their_quota() {
+    for site in Site::on_disk() {
+        let handlers = [Policy::new(), tenant("ann"), tenant("bob")]
+            .map(|policy| site.handler(policy.max_files(1)));
+        handlers.iter().for_each(|handler| drop(accept(handler, create("a.md", "a"))));
+        sleep(PAUSE);
+        let output = site.stdout("expire --unread-for 0s");
+        assert!(output.contains("--all-tenants") && output.contains("1 memory"), "{output}");
+        assert!(
+            site.stdout("expire --unread-for 0s --all-tenants --yes --audit log")
+                .contains("Removed 3")
+        );
+        let lines = site.logged();
+        assert!(
+            lines.len() == 3
+                && lines.iter().all(|line| line["command"] == "expire" && line["size"] == 1)
+        );
+        assert!(lines[1]["tenant_key"].is_string());
+        handlers.iter().for_each(|handler| drop(accept(handler, create("b.md", "b"))));
+    }
+}
+
+#[test]
+fn erasure_leaves_no_byte_of_one_tenant_and_all_of_another() {
+    for site in Site::on_disk() {
+        let (ann, bob) = (site.handler(tenant("ann").max_files(2)), site.handler(tenant("bob")));
+        let text = "ann-private ".repeat(2000);
+        for request in [
+            create("gone", &text),
+            delete("gone"),
+            create("ann-private/a", &text),
+            create("MEMORY.md", &text),
+            view("MEMORY.md"),
+        ] {
+            accept(&ann, request);
+        }
+        accept(&bob, create("a.md", "bob's"));
+
+        assert!(site.stdout("erase --tenant ann --yes --audit log").contains("Removed 2 memories"));
+        for (path, content) in site.snapshot() {
+            assert!(
+                !format!("{path:?}{}", String::from_utf8_lossy(&content)).contains("ann-private"),
+                "{path:?}"
+            );
+        }
+        let line = &site.logged()[0];
+        assert_eq!(
+            json!([line["command"], line["tenant"], line["files"]]),
+            json!(["erase", "ann", 2])
+        );
+        assert_eq!(Upkeep::new(&*site.store).erase(&Tenant::new("ann").unwrap()).unwrap(), None);
+        accept(&bob, view("a.md"));
+        accept(&ann, create("anew.md", ""));
+    }
+}
+
+#[test]
+fn erasure_removes_a_link_and_not_its_target() {
+    let site = Site::files();
+    accept(&site.handler(tenant("ann")), create("a.md", ""));
+    let file = site.snapshot().into_keys().find(|path| path.ends_with("a.md")).unwrap();
+    fs::create_dir(site.path("outside")).unwrap();
+    fs::write(site.path("outside/kept.md"), "kept").unwrap();
+    symlink(site.path("outside"), file.with_file_name("link")).unwrap();
+    assert!(!site.stdout("erase --tenant ann --yes").contains("kept"));
+    assert!(site.path("outside/kept.md").exists() && !file.parent().unwrap().exists());
+}

@@ -1,0 +1,177 @@
+//! Stores to test on, and short ways to send commands.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::Arc;
+
+use pathwarden::MemoryPath;
+use pathwarden::handler::Handler;
+use pathwarden::policy::{AuditLog, Policy, Tenant};
+use pathwarden::store::{Access, FileStore, Key, MemoryStore, Store};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A store in a temporary directory.
+pub struct Site {
+    pub directory: TempDir,
+    pub store: Arc<dyn Store>,
+    flag: &'static str,
+}
+
+impl Site {
+    pub fn all() -> Vec<Self> {
+        [Self::memory()].into_iter().chain(Self::on_disk()).collect()
+    }
+
+    pub fn memory() -> Self {
+        Self::new("", |_| Arc::new(MemoryStore::new()))
+    }
+
+    pub fn on_disk() -> Vec<Self> {
+        vec![Self::files()]
+    }
+
+    pub fn files() -> Self {
+        Self::new("--root", |path| Arc::new(FileStore::open(path).unwrap()))
+    }
+
+    fn new(flag: &'static str, open: fn(&Path) -> Arc<dyn Store>) -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        Self { store: open(&directory.path().join("store")), directory, flag }
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.directory.path().join(relative)
+    }
+
+    pub fn handler(&self, policy: Policy) -> Handler {
+        self.bare().with_policy(policy).unwrap()
+    }
+
+    /// Keeps no bookkeeping, like a person's editor.
+    pub fn bare(&self) -> Handler {
+        Handler::new(self.store.clone())
+    }
+
+    pub fn log(&self) -> AuditLog {
+        AuditLog::open(self.path("log"), None).unwrap()
+    }
+
+    pub fn logged(&self) -> Vec<Value> {
+        json_lines(&fs::read(self.path("log")).unwrap())
+    }
+
+    pub fn read(&self, name: &str) -> Option<String> {
+        let path = format!("/memories/{name}");
+        let mut tx = self.store.begin(Access::Read).unwrap();
+        let mut text = String::new();
+        tx.open(MemoryPath::parse(&path).unwrap()).ok()?.read_to_string(&mut text).unwrap();
+        Some(text)
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        self.store.begin(Access::Read).unwrap().note_keys().unwrap()
+    }
+
+    pub fn set_note(&self, key: &str, value: &str) {
+        let mut tx = self.store.begin(Access::Write).unwrap();
+        tx.set_note(Key::new(key).unwrap(), Some(value.as_bytes())).unwrap();
+        tx.commit().unwrap();
+    }
+
+    /// Starts the program on this store, in the site's directory.
+    pub fn spawn(&self, words: &str) -> Child {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_pathwarden"));
+        command.args(words.split(' ')).args([self.flag, "store"]).current_dir(&self.directory);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    pub fn run(&self, words: &str) -> Output {
+        self.spawn(words).wait_with_output().unwrap()
+    }
+
+    pub fn stdout(&self, words: &str) -> String {
+        let output = self.run(words);
+        assert!(output.status.success(), "{words}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn serve(&self, flags: &str, requests: &[Value]) -> Vec<Value> {
+        let mut child = self.spawn(format!("serve {flags}").trim_end());
+        feed(&mut child, requests);
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        json_lines(&output.stdout)
+    }
+
+    /// The content of every file in the site's directory.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut found = BTreeMap::new();
+        let mut pending = vec![self.path("")];
+        while let Some(path) = pending.pop() {
+            if path.is_dir() && !path.is_symlink() {
+                pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
+            }
+            // SQLite's readers keep their marks there.
+            if !path.ends_with("store-shm") {
+                found.insert(path.clone(), fs::read(path).unwrap_or_default());
+            }
+        }
+        found
+    }
+}
+
+/// The requests must fit in a pipe.
+pub fn feed(child: &mut Child, requests: &[Value]) {
+    let lines: String = requests.iter().map(|request| format!("{request}\n")).collect();
+    child.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
+}
+
+pub fn json_lines(bytes: &[u8]) -> Vec<Value> {
+    str::from_utf8(bytes).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[track_caller]
+pub fn accept(handler: &Handler, request: Value) -> String {
+    let result = handler.handle(&request);
+    assert!(!result.is_error(), "{request}: {}", result.text());
+    result.text().into()
+}
+
+#[track_caller]
+pub fn refuse(handler: &Handler, request: Value, code: &str) -> String {
+    let result = handler.handle(&request);
+    assert_eq!(result.error_code(), Some(code), "{request}: {}", result.text());
+    result.text().into()
+}
+
+pub fn tenant(id: &str) -> Policy {
+    Policy::new().tenant(Tenant::new(id).unwrap())
+}
+
+pub fn view(name: &str) -> Value {
+    json!({"command": "view", "path": format!("/memories/{name}")})
+}
+
+pub fn create(name: &str, text: &str) -> Value {
+    json!({"command": "create", "path": format!("/memories/{name}"), "file_text": text})
+}
+
+pub fn replace(name: &str, old: &str, new: &str) -> Value {
+    json!({"command": "str_replace", "path": format!("/memories/{name}"), "old_str": old, "new_str": new})
+}
+
+pub fn insert(name: &str, line: u64, text: &str) -> Value {
+    json!({"command": "insert", "path": format!("/memories/{name}"), "insert_line": line, "insert_text": text})
+}
+
+pub fn delete(name: &str) -> Value {
+    json!({"command": "delete", "path": format!("/memories/{name}")})
+}
+
+pub fn rename(from: &str, to: &str) -> Value {
+    json!({"command": "rename", "old_path": format!("/memories/{from}"), "new_path": format!("/memories/{to}")})
+}
