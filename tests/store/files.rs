@@ -89,7 +89,7 @@ fn deleting_a_directory_removes_links_and_special_files_themselves() {
         "d/e/l => $OUTSIDE/dir",
         "d/e/p: fifo",
         "d/e/e/h == ../outside/secret",
-        "d/.pathwarden-1/.pathwarden-2/f = named like the remover's own",
+        &format!("d/.pathwarden-1/{}l => $OUTSIDE", "deep/".repeat(40)),
     ];
     on_both_routes(&items, |scene, store| {
         expect(store, "delete d");

@@ -200,6 +200,57 @@ fn a_write_that_finds_no_room_changes_nothing() {
     });
 }
 
+/// Serves a new root in a mount namespace of its own, after `mounts` has run beside it.
+fn serve_with_mounts(mounts: &str, flags: &str, test: impl FnOnce(&mut Server)) {
+    let folder = tempfile::tempdir().unwrap();
+    let unshared = |script: &str| {
+        let mut command = Command::new("unshare");
+        command.args(["-Urm", "sh", "-ec", &format!("mkdir -p root; {mounts}; {script}"), PROGRAM]);
+        command.current_dir(folder.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+    };
+    if !unshared("true").output().is_ok_and(|output| output.status.success()) {
+        return not_tested(&format!("no user namespace here allows `{mounts}`"));
+    }
+    test(&mut Server(unshared(&format!("exec \"$0\" serve {flags}")).spawn().unwrap()));
+}
+
+#[test]
+fn a_full_disk_refuses_writes_until_something_is_deleted() {
+    let text = "x".repeat(100_000);
+    for flags in ["--root root", "--sqlite root/store.db"] {
+        serve_with_mounts("mount -t tmpfs -o size=1m none root", flags, |server| {
+            server.ask(&create("small", "x")).unwrap();
+            server.ask(&create("d/first", &text)).unwrap();
+            let refusal = server.ask(&create("new/big", &text.repeat(10))).unwrap_err();
+            assert!(refusal.contains("No space") || refusal.contains("full"), "{refusal}");
+            server.ask(&delete("new")).unwrap_err();
+            server.ask(&insert("small", &text.repeat(10))).unwrap_err();
+            server.ask(&delete("d")).unwrap();
+            server.ask(&insert("small", &text.repeat(8))).unwrap();
+        });
+    }
+}
+
+#[test]
+fn a_mount_inside_the_root_can_be_written_to() {
+    serve_with_mounts("mkdir -p root/m; mount -t tmpfs none root/m", "--root root", |server| {
+        for input in [create("m/a/b", "x"), insert("m/a/b", "y"), delete("m/a")] {
+            server.ask(&input).unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_directory_from_a_container_image_can_be_deleted() {
+    let mounts = "mkdir -p image/a/b/c top; mount -t tmpfs none top; mkdir top/upper top/work
+        mount -t overlay -o lowerdir=image,upperdir=top/upper,workdir=top/work,userxattr none root";
+    serve_with_mounts(mounts, "--root root", |server| {
+        server.ask(&delete("a")).unwrap();
+        server.ask(&create("a", "The name is free.")).unwrap();
+    });
+}
+
 #[test]
 fn a_tree_deeper_than_the_stack_and_the_descriptor_limit_is_deleted() {
     for flags in &LOCATIONS[..2] {

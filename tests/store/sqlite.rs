@@ -1,5 +1,6 @@
 //! What only a database can get wrong: formats, and traces in its files.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -148,16 +149,23 @@ fn scatter(store: &dyn Store, step: impl Fn(usize) -> String) {
 fn deleted_and_replaced_text_leaves_no_trace() {
     let (folder, file) = new_place();
     let store = SqliteStore::open(file).unwrap();
-    let text = |n: usize| if n.is_multiple_of(7) { "kept " } else { "doomed " }.repeat(1 + n % 23);
+    // Rows of very uneven size, most of which are then deleted, make the most stale copies.
+    let text =
+        |n: usize| format!("<{n}>>").repeat(1 + (n * n * 31 + n / 3) % 97 % (3 + n % 5 * 15));
     scatter(&store, |n| format!("create f{n} {}", text(n)));
-    assert!(is_on_disk(&folder, "doomed"));
-    scatter(&store, |n| match n % 7 {
-        0 => format!("kind f{n}"),
-        1 => format!("write f{n} new"),
-        _ => format!("delete f{n}"),
-    });
-    assert!(!is_on_disk(&folder, "doomed"));
-    assert!(is_on_disk(&folder, "kept"));
+    let round_of = |n: usize| (n * n / 7 + n) % 8;
+    for round in 0..8 {
+        scatter(&store, |n| match (round_of(n) == round, n % 9) {
+            (false, _) => "kind .".into(),
+            (true, 0) => format!("write f{n} new"),
+            (true, _) => format!("delete f{n}"),
+        });
+        let disk = snapshot(folder.path()).into_values().flat_map(|(_, bytes)| bytes);
+        let disk = String::from_utf8_lossy(&disk.collect::<Vec<_>>()).into_owned();
+        let marks = disk.split('<').filter_map(|rest| rest.split_once(">>")?.0.parse().ok());
+        let kept = (0..1000).filter(|&n| round_of(n) > round);
+        assert_eq!(marks.collect::<BTreeSet<usize>>(), kept.collect());
+    }
 }
 
 #[test]

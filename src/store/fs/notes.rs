@@ -41,13 +41,14 @@ impl Tree<'_> {
                 result => result,
             };
         };
-        match self.write_at(path, value) {
-            // A reader holds no lock, and jotted down the directory or the note in the meantime.
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                self.write_at(path, value).or_else(|_| self.write_at(path, value))
+        // A reader holds no lock, and may make the directory and then the note just before we do.
+        for _ in 0..2 {
+            match self.write_at(path, value) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                result => return result,
             }
-            result => result,
         }
+        self.write_at(path, value)
     }
 
     /// Writes in place: the scratch name is the writer's, and ext4 flushes a file that is renamed

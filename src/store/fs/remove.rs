@@ -1,7 +1,7 @@
-//! Removes a tree of any depth, with no recursion and a few descriptors.
+//! Removes a tree of any depth, with a bounded stack and a few descriptors.
 //!
-//! It never descends more than one level, and so never has to come back up by `..`. Instead each
-//! directory that it meets is moved up into the top one, and emptied there in its turn.
+//! It never comes back up by `..`, so it must hold each level open. A directory that lies too deep
+//! for that is moved up into the top one, and emptied there in its turn.
 
 use std::fs::File;
 
@@ -11,8 +11,9 @@ use rustix::io::{Errno, Result};
 use super::entry::{self, if_present};
 use super::resolve::{self, Name, Purpose};
 
-/// How often to start again when someone adds entries during the removal.
+/// How often to start again when someone changes the tree during its removal.
 const ATTEMPTS: usize = 8;
+const MAX_OPEN_LEVELS: usize = 16;
 
 /// Removes whatever is at `name`, if anything.
 pub(super) fn remove_all(parent: &File, name: Name) -> Result<()> {
@@ -20,8 +21,10 @@ pub(super) fn remove_all(parent: &File, name: Name) -> Result<()> {
         if unlink_unless_directory(parent, name)? == Found::Nothing {
             return Ok(());
         }
-        let emptied = empty(&resolve::open_entry(parent, name, Purpose::Directory)?);
-        match emptied.and_then(|()| entry::remove_directory(parent, name)) {
+        let removed = resolve::open_entry(parent, name, Purpose::Directory)
+            .and_then(|top| Removal { top: &top, moved: 0 }.empty_top())
+            .and_then(|()| entry::remove_directory(parent, name));
+        match removed {
             // The last two mean that a directory was swapped for something else.
             Err(Errno::NOTEMPTY | Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => {}
             result => return result,
@@ -30,26 +33,47 @@ pub(super) fn remove_all(parent: &File, name: Name) -> Result<()> {
     Err(Errno::BUSY)
 }
 
-fn empty(top: &File) -> Result<()> {
-    let mut pending = unlink_files(top)?;
-    let mut moved = 0_u64;
-    while let Some(name) = pending.pop() {
-        let name = Name::new(&name).ok_or(Errno::INVAL)?;
-        let directory = resolve::open_entry(top, name, Purpose::Directory)?;
-        for child in unlink_files(&directory)? {
-            let from = (&directory, Name::new(&child).ok_or(Errno::INVAL)?);
-            pending.push(loop {
-                moved += 1;
-                let spare = format!(".pathwarden-{moved}").into_bytes();
-                match entry::rename(from, (top, Name::new(&spare).ok_or(Errno::INVAL)?)) {
-                    Err(Errno::EXIST) => {}
-                    result => break result.map(|()| spare)?,
-                }
-            });
+struct Removal<'a> {
+    top: &'a File,
+    /// The number in the name of the last directory that was moved up.
+    moved: u64,
+}
+
+impl Removal<'_> {
+    fn empty_top(&mut self) -> Result<()> {
+        loop {
+            let moved_before = self.moved;
+            self.empty(self.top, 0)?;
+            if self.moved == moved_before {
+                return Ok(());
+            }
         }
-        entry::remove_directory(top, name)?;
     }
-    Ok(())
+
+    fn empty(&mut self, directory: &File, level: usize) -> Result<()> {
+        for name in unlink_files(directory)? {
+            let name = Name::new(&name).ok_or(Errno::INVAL)?;
+            if level == MAX_OPEN_LEVELS {
+                self.move_up(directory, name)?;
+            } else {
+                self.empty(&resolve::open_entry(directory, name, Purpose::Directory)?, level + 1)?;
+                entry::remove_directory(directory, name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn move_up(&mut self, directory: &File, name: Name) -> Result<()> {
+        loop {
+            self.moved += 1;
+            let spare = format!(".pathwarden-{}", self.moved);
+            let spare = Name::new(spare.as_bytes()).ok_or(Errno::INVAL)?;
+            match entry::rename((directory, name), (self.top, spare)) {
+                Err(Errno::EXIST) => {}
+                result => return result,
+            }
+        }
+    }
 }
 
 /// Returns the names that are left, which are directories.

@@ -54,16 +54,20 @@ fn prepare(base: &File, below: Names, content: &[u8], mode: Mode) -> Result<()> 
 
 /// Takes a directory out of sight with one rename, then takes it apart.
 pub(super) fn discard(root: &File, (parent, name): Place) -> Result<()> {
-    with_scratch(root, parent, |base| {
-        match entry::rename((parent, name), (base, Name::SCRATCH)) {
-            // Deleting is the way out of a full disk, so it must work without room for a new name.
-            Err(Errno::NOSPC | Errno::DQUOT) => remove_all(parent, name)?,
-            result => result?,
-        }
+    let discarded = with_scratch(root, parent, |base| {
+        entry::rename((parent, name), (base, Name::SCRATCH))?;
         let synced = entry::sync_directory(parent);
         clear(base);
         synced
-    })
+    });
+    match discarded {
+        // A full disk may have no room for the new name, and deleting is the way out of that.
+        // overlayfs moves no directory that came with a container's image.
+        Err(Errno::NOSPC | Errno::DQUOT | Errno::XDEV) => {
+            remove_all(parent, name).and_then(|()| entry::sync_directory(parent))
+        }
+        result => result,
+    }
 }
 
 /// Runs `work` with a directory whose scratch name is free, and from which `parent` can be reached
