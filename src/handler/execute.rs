@@ -1,12 +1,12 @@
 //! Runs a command as one transaction. Every check comes before the one change that it makes.
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 
 use super::command::Command;
 use super::edit::{self, ReplaceError, Replaced};
 use super::page::Span;
 use super::result::{Failure, Reply};
-use super::{Handler, image, lines, listing, wording};
+use super::{Handler, image, lines, listing, utf16, wording};
 use crate::path::{MemoryPath, Rules};
 use crate::store::{Access, Change, ErrorKind, Kind, Store, StoreError, Transaction, is_reserved};
 
@@ -160,7 +160,7 @@ fn view_file(
     let file = start.as_slice().chain(file);
     match image::media_type(&start) {
         Some(media_type) => image::show(file, path, media_type),
-        None => lines::show(BufReader::new(file), path, wording::file_header(path), span)
+        None => lines::show(utf16::as_utf8(file)?, path, wording::file_header(path), span)
             .map(Reply::Text),
     }
 }

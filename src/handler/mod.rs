@@ -18,6 +18,7 @@ mod result;
 mod salvage;
 #[cfg(feature = "policy")]
 mod supervised;
+pub(crate) mod utf16;
 mod wire;
 mod wording;
 

@@ -13,6 +13,10 @@ use super::wording;
 const MAX_REQUEST_BYTES: usize = 16 << 20;
 /// What a buffer keeps between requests, so that one large request does not hold memory for ever.
 const IDLE_BUFFER_BYTES: usize = 128 << 10;
+/// Lets a client learn that the process lives before it sends a write, which it could not repeat.
+/// This is no command, so it touches no store and no log.
+const PING: &[u8] = br#"{"type":"ping"}"#;
+const PONG: &[u8] = b"{\"type\":\"tool_result\",\"content\":\"pong\",\"is_error\":false}\n";
 
 pub(super) fn serve(
     mut input: impl BufRead,
@@ -29,6 +33,11 @@ pub(super) fn serve(
         } else {
             match content.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(content) {
                 blank if blank.trim_ascii().is_empty() => continue,
+                PING => {
+                    output.write_all(PONG)?;
+                    output.flush()?;
+                    continue;
+                }
                 content => Request::from_line(content),
             }
         };

@@ -120,3 +120,10 @@ fn a_request_may_be_exactly_16_mib() {
     let errors: Vec<_> = replies.iter().map(|reply| reply["is_error"] == true).collect();
     assert_eq!(errors, [false, true, false, true]);
 }
+
+#[test]
+fn a_ping_is_answered_in_its_turn() {
+    let replies = serve("{}\n{\"type\":\"ping\"}\n{}\n");
+    assert_eq!(replies[1], json!({"type": "tool_result", "content": "pong", "is_error": false}));
+    assert_eq!(replies.len(), 3);
+}

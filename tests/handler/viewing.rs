@@ -18,6 +18,9 @@ fn lines_end_at_a_line_feed_and_nowhere_else() {
             (b"\xEF\xBB\xBF", ""),
             (b"\xEF\xBB\xBFa\r\nb\r\n", "     1\ta\n     2\tb"),
             ("a\rb\x0B\x0C\u{85}\u{2028}c".as_bytes(), "     1\ta\rb\x0B\x0C\u{85}\u{2028}c"),
+            (b"\xFF\xFEa\0\r\0\n\0\x3D\xD8\0\xDE", "     1\ta\n     2\t😀"),
+            (b"\xFE\xFF\0a\xD8\0\0b\0", "     1\ta\u{FFFD}b\u{FFFD}"),
+            (b"\xFF\xFEnot UTF-16", "     1\t\u{FFFD}\u{FFFD}not UTF-16"),
             (b"caf\xE9\nb", "     1\tcaf\u{FFFD}\n     2\tb"),
         ] {
             bench.put(FILE, content);
@@ -92,6 +95,9 @@ fn following_the_hints_shows_every_line_exactly_once() {
         let rows: Vec<_> = (1..).zip(&lines).map(|(n, line)| format!("{n:6}\t{line}")).collect();
         assert!(bench.page_through(FILE, Value::Null) == rows);
         assert!(bench.page_through(FILE, json!([10, 2000])) == rows[9..2000]);
+        let utf16 = format!("\u{FEFF}{}", lines.join("\r\n"));
+        bench.put(FILE, utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+        assert!(bench.page_through(FILE, Value::Null) == rows);
     });
 }
 
