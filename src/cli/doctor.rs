@@ -1,8 +1,40 @@
 //! `pathwarden doctor`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::process::ExitCode;
 
-pub fn run(_args: Args) -> super::Outcome {
-    Err("`doctor` is not built yet".into())
+use super::erase::tenant::TenantFlag;
+use super::location::Location;
+use super::validate::RulesName;
+use crate::doctor::Doctor;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    location: Location,
+    #[command(flatten)]
+    tenant: TenantFlag,
+    /// Which names to report
+    #[arg(long, value_enum, default_value = "portable")]
+    rules: RulesName,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> super::Outcome {
+    let mut doctor = Doctor::new().with_rules(args.rules.into());
+    let mut store = args.location.open_existing()?;
+    if let Some(tenant) = &args.tenant.tenant {
+        // A mistyped id must not pass for a healthy store.
+        store = tenant.open_existing(&*store)?.ok_or("this store holds nothing of that tenant")?;
+    } else if let Some(root) = args.location.root() {
+        doctor = doctor.with_host_root(&root.canonicalize()?);
+    }
+    let report = doctor.examine(&*store)?;
+    let text = if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::from(u8::from(!report.findings().is_empty()))),
+    }
 }

@@ -1,0 +1,141 @@
+//! `MEMORY.md`.
+
+use super::*;
+
+#[test]
+fn ordinary_spellings_of_a_link_list_the_file() {
+    for (name, index) in [
+        ("a.md", "- [A](a.md) — summary"),
+        ("a.md", "\u{FEFF}- [A](./a.md)\r\n"),
+        ("a.md", "- [A](a.md#part \"Title\")"),
+        ("a.md", "- [A](/memories/a.md)"),
+        ("a.md", "- [A](d/../a.md?plain)"),
+        ("a.md", "- [A][one]\n\n[One]: a.md"),
+        ("a.md", "| x |\n|---|\n| [A](a.md) |"),
+        ("a.md", "- [[a]] and [[not yet written]]"),
+        ("a.md", "---\nname: index\n---\nSee [A](a.md)."),
+        ("a b.md", "- [A](<a b.md>)"),
+        ("a b.md", "- [A](a%20b.md)"),
+        ("a b.md", "- [A](a b.md)"),
+        ("a%20b.md", "- [A](a%20b.md)"),
+        ("c#.md", "- [A](c#.md)"),
+        ("a(1).md", "- [A](a(1).md)"),
+        ("d/a.md", "- [A](d\\a.md)"),
+        ("d/e/a.md", "- [All of it](d/)"),
+        ("用户偏好.md", "- [偏好](用户偏好.md)"),
+        ("用.md", "- [偏好](%E7%94%A8.md)"),
+        ("e\u{301}/cafe\u{301}.md", "- [Café](é/café.md)"),
+        ("café.md", "- [Café](cafe\u{301}.md)"),
+        ("a.png", "![A](a.png)"),
+    ] {
+        assert_eq!(faults(&[("MEMORY.md", index), (name, "text")]), NONE, "{index}");
+    }
+    assert_eq!(faults(&[("MEMORY.md", utf16("[A](a.md)")), ("a.md", "a".into())]), NONE);
+}
+
+#[test]
+fn what_is_no_link_to_a_file_is_left_alone() {
+    for index in [
+        "[a](https://example.com/../../../x.md) [b](mailto:a@example.com) [c](//example.com)",
+        "[a](www.example.com) <https://example.com> <a@example.com> [b](#top) [c]()",
+        "```\n[a](../a.md)\n```\n\n    [b](b.md)\n\n`[c](c.md)` <!-- [d](d.md) -->",
+        "- [ ] todo\n- [x] done [sic] (really)\n\nText[^1]\n\n[^1]: note",
+    ] {
+        assert_eq!(faults(&[("MEMORY.md", index)]), NONE, "{index}");
+    }
+}
+
+#[test]
+fn a_link_that_leaves_the_root_is_reported() {
+    for link in [
+        "../a.md",
+        "d/../../a.md",
+        "%2e%2e%2fa.md",
+        "..\\a.md",
+        "/a.md",
+        "/memories/../a.md",
+        "/memories_old/a.md",
+        "~/a.md",
+        "C:\\a.md",
+        "file:///a.md",
+        "FILE://host/a.md",
+        "../../memories/a.md",
+        "../a b.md",
+        "&#46;./a.md",
+    ] {
+        let found = faults(&[("MEMORY.md", &*format!("[A](a.md)\n[B]({link})")), ("a.md", "a")]);
+        assert_eq!(found, ["index-link-outside MEMORY.md:2"], "{link}");
+    }
+}
+
+#[test]
+fn a_link_to_nothing_is_reported_on_its_line() {
+    let index = "---\nname: i\n---\r\n[A](A.md)\n![B](b.png)\n\n[C][c] [A](a.md)\n\n[c]: a.md/c";
+    assert_eq!(
+        faults(&[("MEMORY.md", index), ("a.md", "a")]),
+        [4, 5, 7].map(|line| format!("index-link-broken MEMORY.md:{line}"))
+    );
+}
+
+#[test]
+fn only_an_index_lists_a_memory() {
+    let found = faults(&[
+        ("MEMORY.md", "- [New](new.md) [Plain](plain.md) [Here](.)\n<!-- [Old](old.md) -->"),
+        ("new.md", "---\nname: new\n---\n- replaces [the old rule](old.md)"),
+        ("plain.md", "Unlike [the old rule](old.md), see [the code](../src/x.rs)."),
+        ("old.md", "old"),
+        ("d/older.md", "older"),
+        (".trash/oldest.md", "oldest"),
+        ("data.json", "{}"),
+    ]);
+    assert_eq!(found, ["unlisted d/older.md", "unlisted old.md"]);
+}
+
+#[test]
+fn an_index_may_hand_on_to_another() {
+    let found = faults(&[
+        ("MEMORY.md", "- [P](p/)\n- [Topics](topics.md)"),
+        ("p/index.md", "- [A](a.md)\n- [Gone](gone.md)\n- [Up](../MEMORY.md)"),
+        ("p/a.md", "a"),
+        ("p/old.md", "old"),
+        ("topics.md", "- [B](b.md)\n- [Loop](topics.md)"),
+        ("b.md", "b"),
+        ("team/MEMORY.md", "- [C](c.md)"),
+        ("team/c.md", "c"),
+    ]);
+    assert_eq!(found, ["index-link-broken p/index.md:2", "unlisted p/old.md"]);
+}
+
+#[test]
+fn a_store_with_no_index_has_no_unlisted_memories() {
+    assert_eq!(faults(&[("a.md", "[x](../x.md)"), ("d/b.md", "b")]), NONE);
+}
+
+#[test]
+fn an_index_may_have_200_lines_and_25_kb() {
+    for (index, is_too_long) in [
+        ("x\r\n".repeat(200), false),
+        ("x\n".repeat(200) + "x", true),
+        ("x".repeat(25_000), false),
+        ("語".repeat(8334), true),
+    ] {
+        let expected = Vec::from_iter(is_too_long.then_some("index-too-long MEMORY.md"));
+        assert_eq!(faults(&[("MEMORY.md", index)]), expected);
+    }
+}
+
+#[test]
+fn a_huge_index_gives_a_short_report_that_says_what_was_not_checked() {
+    let index = format!("[x](gone.md){}\n", " ".repeat(200)).repeat(6000) + "[A](a.md)";
+    let found = faults(&[("MEMORY.md", &*index), ("a.md", "a")]);
+    assert_eq!(found[..2], ["index-too-long MEMORY.md", "not-checked MEMORY.md"]);
+    assert_eq!(found.len(), 102);
+}
+
+#[test]
+fn hostile_markdown_is_survived() {
+    for piece in ["[", "> ", "[a](", "*a ", "[[", "![[a]", "- ", "[[a|", "[[|]]"] {
+        let found = faults(&[("MEMORY.md", piece.repeat(30_000))]);
+        assert_eq!(found[0], "index-too-long MEMORY.md");
+    }
+}

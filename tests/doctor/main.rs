@@ -1,0 +1,49 @@
+//! `doctor`: each fault is found, and no ordinary folder is accused.
+
+#![cfg(feature = "doctor")]
+
+mod content;
+mod index;
+#[cfg(all(feature = "cli", unix))]
+mod program;
+
+use pathwarden::doctor::{Doctor, Report};
+use pathwarden::store::{Access, Change, MemoryStore, Store};
+use pathwarden::{MemoryPath, Rules};
+
+fn fill(store: &dyn Store, files: &[(&str, impl AsRef<[u8]>)]) {
+    let mut transaction = store.begin(Access::Write).unwrap();
+    for (name, content) in files {
+        let path = format!("/memories/{name}");
+        let path = MemoryPath::parse_with(&path, Rules::Unix).unwrap();
+        transaction.apply(Change::Create { path, content: content.as_ref() }).unwrap();
+    }
+    transaction.commit().unwrap();
+}
+
+fn examine(files: &[(&str, impl AsRef<[u8]>)]) -> Report {
+    let store = MemoryStore::new();
+    fill(&store, files);
+    Doctor::new().examine(&store).unwrap()
+}
+
+/// Each finding as `code name` or `code name:line`.
+fn faults(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<String> {
+    let report = examine(files);
+    let described = report.findings().iter().map(|finding| {
+        let line = finding.line().map(|line| format!(":{line}")).unwrap_or_default();
+        format!("{} {}{line}", finding.code(), &finding.path()["/memories/".len()..])
+    });
+    described.collect()
+}
+
+const NONE: [&str; 0] = [];
+
+/// Put together here, so that no scanner takes this file for a leak.
+fn token() -> String {
+    ["ghp", "_", "r8Kq2LmZ7vXw4NbT1cYd", "9HsJ5gFa3PeU6oWi"].concat()
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
