@@ -149,7 +149,7 @@ fn scatter(store: &dyn Store, step: impl Fn(usize) -> String) {
 fn deleted_and_replaced_text_leaves_no_trace() {
     let (folder, file) = new_place();
     let store = SqliteStore::open(file).unwrap();
-    // Rows of very uneven size, most of which are then deleted, make the most stale copies.
+    // Rows of uneven size are moved between pages as their neighbours go.
     let text =
         |n: usize| format!("<{n}>>").repeat(1 + (n * n * 31 + n / 3) % 97 % (3 + n % 5 * 15));
     scatter(&store, |n| format!("create f{n} {}", text(n)));
@@ -180,6 +180,8 @@ fn erasing_leaves_no_name_note_or_text_while_others_have_the_file_open() {
             scatter(&partition, |n| format!("set {name}{n} {name}"));
             partition
         });
+        let careless = "PRAGMA secure_delete = OFF; CREATE TABLE t AS SELECT * FROM notes";
+        execute(&file, &format!("{careless}; DROP TABLE t"));
         assert!(is_on_disk(&folder, "doomed"));
         SqliteStore::open_existing(&file).unwrap().erase_partition(key("doomed")).unwrap();
         assert!(!is_on_disk(&folder, "doomed"), "{journal}");

@@ -41,10 +41,7 @@ impl Database {
         if is_blank(&connection)? {
             #[cfg(unix)]
             fs::set_permissions(&database.path, private())?;
-            // The size of the padding in schema.sql.
-            connection
-                .execute_batch("PRAGMA page_size = 1024; BEGIN IMMEDIATE")
-                .map_err(failure)?;
+            connection.run("BEGIN IMMEDIATE")?;
             // Another process may have been first.
             if is_blank(&connection)? {
                 create_schema(&connection).map_err(failure)?;

@@ -110,7 +110,7 @@ impl Store for SqliteStore {
         }
         connection.run("COMMIT")?;
 
-        // Content is zeroed by now, but only a rebuild removes stale copies of names and notes.
+        // What we free is zeroed, but another program that opened the file may have left copies.
         connection.execute_batch("VACUUM").map_err(failure)?;
         // There is a log only if an operator has turned it on.
         if connection.column::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", [])? == [true] {

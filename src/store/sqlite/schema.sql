@@ -16,12 +16,10 @@ CREATE TABLE entries (
     PRIMARY KEY (tree, parent, name)
 ) WITHOUT ROWID;
 
--- When SQLite rebalances a table it can leave stale copies of rows, which secure_delete misses.
--- A page of padding keeps the bytes in overflow pages, which never move and are zeroed when freed.
+-- Kept apart, so that a listing or a rename touches no content, and content can be streamed.
 CREATE TABLE contents (
-    id      INTEGER PRIMARY KEY,
-    padding BLOB NOT NULL DEFAULT (zeroblob(1024)),
-    bytes   BLOB NOT NULL
+    id    INTEGER PRIMARY KEY,
+    bytes BLOB NOT NULL
 );
 
 CREATE TRIGGER content_goes_with_its_entry AFTER DELETE ON entries BEGIN
