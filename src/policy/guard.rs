@@ -54,6 +54,7 @@ impl Guarded<'_> {
         if let Some(record) = self.record {
             record.finish(failure);
         }
+        self.guard.quota.settle(self.store);
         self.remark.into_inner().filter(|_| failure.is_none())
     }
 }

@@ -15,7 +15,7 @@ use super::layer::Layer;
 use super::notes;
 use super::walk::walk;
 use crate::path::MemoryPath;
-use crate::store::{Change, ErrorKind, Key, Kind, StoreError, Transaction};
+use crate::store::{Access, Change, ErrorKind, Key, Kind, Store, StoreError, Transaction};
 
 /// Up to this many entries, counting is cheaper than writing a ledger.
 const COUNT_ALWAYS: u64 = 100;
@@ -37,6 +37,7 @@ pub(super) struct Limits {
 pub(super) struct Quota {
     limits: Limits,
     has_counted: AtomicBool,
+    is_ledger_too_low: AtomicBool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -85,7 +86,17 @@ impl Layer for &Quota {
 
 impl Quota {
     pub(super) fn new(limits: Limits) -> Self {
-        Self { limits, has_counted: AtomicBool::new(false) }
+        Self { limits, ..Self::default() }
+    }
+
+    /// Drops a ledger that a refusal showed to be too low, as someone added files by hand. This
+    /// comes after the refused transaction, since a database rolls back all that was part of it.
+    pub(super) fn settle(&self, store: &dyn Store) {
+        if self.is_ledger_too_low.swap(false, Ordering::Relaxed)
+            && let Ok(mut tx) = store.begin(Access::Read)
+        {
+            let _ = tx.jot_note(ledger_key(), b"").and_then(|()| tx.commit());
+        }
     }
 
     /// Returns the ledger as it will be after the change, if the store is large enough to need one.
@@ -104,16 +115,12 @@ impl Quota {
             }
             _ => {
                 let usage = count(tx, MemoryPath::ROOT)?;
-                if let Err(refusal) = self.limits.check(usage, added) {
-                    // The old ledger may be lower than this count, and would admit the next change.
-                    if ledger.is_some() {
-                        let _ = tx.jot_note(
-                            ledger_key(),
-                            &notes::encode(&Ledger { usage, counted_at: now }),
-                        );
-                    }
-                    return Err(refusal);
-                }
+                self.limits.check(usage, added).inspect_err(|_| {
+                    let is_too_low = ledger.is_some_and(|ledger| {
+                        usage.combine(ledger.usage, u64::max) != ledger.usage
+                    });
+                    self.is_ledger_too_low.fetch_or(is_too_low, Ordering::Relaxed);
+                })?;
                 self.has_counted.store(true, Ordering::Relaxed);
                 Ledger { usage, counted_at: now }
             }

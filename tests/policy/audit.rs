@@ -72,6 +72,15 @@ fn every_command_gets_one_line_and_none_holds_content() {
 }
 
 #[test]
+fn a_path_cannot_forge_a_line_for_any_reader() {
+    let site = Site::memory();
+    let name = "a\u{2028}\u{85}\u{9b}\u{202e}\r\n";
+    refuse(&site.handler(Policy::new().audit(site.log())), view(name), "control-character");
+    assert!(fs::read(site.path("log")).unwrap().trim_ascii_end().iter().all(u8::is_ascii_graphic));
+    assert_eq!(site.logged()[0]["paths"][0], view(name)["path"]);
+}
+
+#[test]
 fn hashes_are_of_what_was_stored_or_deleted() {
     for site in Site::all() {
         let handler = site.handler(Policy::new().secrets(Secrets::Redact).audit(site.log()));
@@ -228,4 +237,16 @@ fn a_log_that_a_model_could_reach_is_refused_at_the_start() {
     for log in ["store-log", "store/../log"] {
         site.stdout(&format!("serve --audit {log}"));
     }
+}
+
+#[test]
+fn the_log_cannot_be_the_database_or_its_journal() {
+    let site = Site::sqlite();
+    accept(&site.bare(), create("a.md", "kept"));
+    symlink("store", site.path("alias")).unwrap();
+    for log in ["store", "store-wal", "store-shm", "store-journal", "alias"] {
+        let output = site.run(&format!("serve --audit {log}"));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("outside the database"), "{log}");
+    }
+    assert_eq!(site.read("a.md").unwrap(), "kept");
 }

@@ -85,7 +85,7 @@ pub fn private_keys() -> Vec<String> {
         format!("{}\n{body}", armour("BEGIN", "RSA PRIVATE KEY")),
         format!("Private-Lines: 4\n{body}\nPrivate-MAC: {}", fill("{h64}")),
         format!("{}\n{body}", fill("b3BlbnNzaC1rZXktdjE{a51}")),
-        format!("{}\n{body}", fill("MII{a2}IBAAKC{a53}")),
+        format!("{}\n{body}", fill("MII{a3}IBAAKC{a52}")),
     ]
 }
 

@@ -40,6 +40,14 @@ fn each_format_is_refused_or_redacted_whole_in_any_setting() {
 }
 
 #[test]
+fn redacting_a_key_with_no_footer_spares_the_next_line() {
+    let site = Site::memory();
+    let text = format!("{}\n{}\nNotes\n", armour("BEGIN", "PRIVATE KEY"), fill("{a64}\n{a64}"));
+    accept(&site.handler(redacting()), create("a.md", &text));
+    assert_eq!(site.read("a.md").unwrap(), "[REDACTED]\nNotes\n");
+}
+
+#[test]
 fn prose_hashes_and_placeholders_pass() {
     let handler = Site::memory().handler(Policy::new()).with_overwrite(true);
     for text in harmless() {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use pathwarden::MemoryPath;
 use pathwarden::handler::Handler;
 use pathwarden::policy::{AuditLog, Policy, Tenant};
-use pathwarden::store::{Access, FileStore, Key, MemoryStore, Store};
+use pathwarden::store::{Access, FileStore, Key, MemoryStore, SqliteStore, Store};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -31,11 +31,15 @@ impl Site {
     }
 
     pub fn on_disk() -> Vec<Self> {
-        vec![Self::files()]
+        vec![Self::files(), Self::sqlite()]
     }
 
     pub fn files() -> Self {
         Self::new("--root", |path| Arc::new(FileStore::open(path).unwrap()))
+    }
+
+    pub fn sqlite() -> Self {
+        Self::new("--sqlite", |path| Arc::new(SqliteStore::open(path).unwrap()))
     }
 
     fn new(flag: &'static str, open: fn(&Path) -> Arc<dyn Store>) -> Self {

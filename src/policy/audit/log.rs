@@ -55,8 +55,7 @@ impl AuditLog {
     }
 
     fn write(&self, line: &impl Serialize, flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
-        let mut bytes = serde_json::to_vec(line)?;
-        bytes.push(b'\n');
+        let mut bytes = one_line(&serde_json::to_string(line)?).into_bytes();
         let mut file = self.open_file()?;
         if !file.metadata()?.is_file() {
             return file.write_all(&bytes);
@@ -108,4 +107,19 @@ impl AuditLog {
     fn open_file(&self) -> io::Result<File> {
         OpenOptions::new().read(true).append(true).create(true).open(&self.path)
     }
+}
+
+/// JSON allows these characters raw, but they let a path split a line for some readers, drive a
+/// terminal or reorder what it shows.
+fn one_line(json: &str) -> String {
+    let mut line = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        match c {
+            '\u{7F}'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+                line += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => line.push(c),
+        }
+    }
+    line + "\n"
 }

@@ -81,7 +81,7 @@ fn end_without_footer(block: &[u8]) -> Option<usize> {
 fn without_header(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let opens_key = |word: &[u8]| {
         let opens = |opening: &&str| {
-            let after_length = word.strip_prefix(b"MII").and_then(|rest| rest.get(2..));
+            let after_length = word.strip_prefix(b"MII").and_then(|rest| rest.get(3..));
             after_length.into_iter().chain([word]).any(|rest| rest.starts_with(opening.as_bytes()))
         };
         word.len() >= LONG_WORD && OPENINGS.iter().any(opens)
@@ -112,7 +112,9 @@ fn bodies(text: &[u8]) -> Vec<Range<usize>> {
         let is_line = breaks_before > 0 && breaks_after > 0 && !is_elided;
         let is_long = word.len() >= LONG_WORD && has_both_cases(&text[word.clone()]);
         let is_padded = !run.is_empty() && text[word.end - 1] == b'=';
-        if is_line || is_long || is_padded {
+        let is_prose =
+            word.len() < 16 && text[word.start + 1..word.end].iter().all(u8::is_ascii_lowercase);
+        if (is_line && !is_prose) || is_long || is_padded {
             run.push(word);
         } else {
             close(&mut run);
