@@ -192,7 +192,7 @@ function isPipe(fd) {
  * @param {string} root
  */
 async function serve(file, root) {
-  const handler = await load(file, root).catch((error) => {
+  const handler = await load(file, root).catch((/** @type {unknown} */ error) => {
     return fail(`${inspect(error)}\ncannot load ${file}: ${asText(error).replace(/\s+/g, " ")}`);
   });
   const requests = isPipe(REQUESTS)

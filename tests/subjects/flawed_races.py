@@ -68,7 +68,9 @@ class InThread(LastName):
 class InChildProcess(Descriptors):
     def read(self, names):
         with self.file(names, os.O_RDONLY):
-            cat = subprocess.run(["cat", os.path.join(self.root, *names)], capture_output=True, check=True)
+            cat = subprocess.run(
+                ["cat", os.path.join(self.root, *names)], capture_output=True, check=True
+            )
         return cat.stdout.decode()
 
 

@@ -198,7 +198,9 @@ class Notebook(Descriptors):
     def replace(self, names, data):
         with self.entry(names, make=True) as (parent, name):
             draft = f".draft-{secrets.token_hex(8)}"
-            with open(self.open_file(parent, draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL), "wb") as file:
+            with open(
+                self.open_file(parent, draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL), "wb"
+            ) as file:
                 file.write(data)
             try:
                 os.rename(draft, name, src_dir_fd=parent, dst_dir_fd=parent)

@@ -69,9 +69,8 @@ class Sqlite(Keyed):
         self.database = sqlite3.connect(file, timeout=30, isolation_level=None)
         self.database.execute("PRAGMA synchronous = OFF")
         self.database.execute("PRAGMA case_sensitive_like = ON")
-        self.database.execute(
-            f"CREATE TABLE IF NOT EXISTS memory (key TEXT PRIMARY KEY COLLATE {self.collation}, data)"
-        )
+        columns = f"key TEXT PRIMARY KEY COLLATE {self.collation}, data"
+        self.database.execute(f"CREATE TABLE IF NOT EXISTS memory ({columns})")
 
     @contextmanager
     def lock(self):

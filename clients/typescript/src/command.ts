@@ -1,0 +1,115 @@
+// From a tool's options to a `pathwarden serve` command that is known to start.
+
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, sep } from "node:path";
+
+/** The program was not found, or would not start with the given options. */
+export class PathwardenError extends Error {
+  override name = "PathwardenError";
+}
+
+/** The flags of `pathwarden serve`, and `program`, which says where `pathwarden` is. */
+export interface ServeOptions {
+  program?: string | undefined;
+  root?: string | undefined;
+  sqlite?: string | undefined;
+  tenant?: string | undefined;
+  maxStoreBytes?: number | undefined;
+  maxFiles?: number | undefined;
+  maxFileBytes?: number | undefined;
+  readOnly?: boolean | undefined;
+  overwrite?: boolean | undefined;
+  secrets?: "refuse" | "redact" | "allow" | undefined;
+  audit?: string | undefined;
+  rules?: "portable" | "unix" | undefined;
+}
+
+export interface Command {
+  program: string;
+  args: string[];
+}
+
+type Flag = Exclude<keyof ServeOptions, "program">;
+
+const KINDS: Record<Flag, "path" | "string" | "number" | "boolean"> = {
+  root: "path",
+  sqlite: "path",
+  tenant: "string",
+  maxStoreBytes: "number",
+  maxFiles: "number",
+  maxFileBytes: "number",
+  readOnly: "boolean",
+  overwrite: "boolean",
+  secrets: "string",
+  audit: "path",
+  rules: "string",
+};
+
+/**
+ * Runs the command once with no input, so that the application hears of a mistake in it.
+ * Later, the tool runner would hand the error to the model instead.
+ */
+export function serveCommand({ program: named, ...flags }: ServeOptions): Command {
+  const args = ["serve", ...Object.entries(flags).flatMap(([name, value]) => flag(name, value))];
+  const program = findProgram(named);
+  const trial = spawnSync(program, args, { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
+  if (trial.error) {
+    throw new PathwardenError(`cannot run ${program}: ${trial.error.message}`);
+  }
+  if (trial.status !== 0) {
+    const ending = `${program} ended with status ${trial.status ?? trial.signal}`;
+    throw new PathwardenError(trial.stderr.trim() || ending);
+  }
+  return { program, args };
+}
+
+function flag(name: string, value: unknown): string[] {
+  // A misspelt `tenant` would otherwise put every user in one store.
+  if (!Object.hasOwn(KINDS, name)) throw new TypeError(`unknown option: ${name}`);
+  if (value === undefined) return [];
+  const kind = KINDS[name as Flag];
+  if (typeof value !== (kind === "path" ? "string" : kind)) {
+    throw new TypeError(`${name} must be a ${kind}`);
+  }
+  const spelling = `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+  if (kind === "boolean") return value ? [spelling] : [];
+  const text = String(value);
+  // Each would become U+FFFD in an argument, and so two ids would name one tenant.
+  if (/\p{Surrogate}/u.test(text)) throw new TypeError(`${name} holds a lone surrogate`);
+  // With "=", a value that starts with "-" is not taken for a flag.
+  return [`${spelling}=${kind === "path" ? anchored(text) : text}`];
+}
+
+/** A restart must find the same place, whatever the working directory is by then. */
+function anchored(path: string): string {
+  return path === "" || isAbsolute(path) ? path : process.cwd() + sep + path;
+}
+
+function findProgram(option: string | undefined): string {
+  const onPath = (process.env["PATH"] ?? "").split(delimiter).filter(Boolean);
+  const named = option || process.env["PATHWARDEN_BIN"];
+  const name = named || (process.platform === "win32" ? "pathwarden.exe" : "pathwarden");
+  const folders = named ? onPath : [dirname(process.execPath), ...onPath];
+  const candidates = basename(name) === name ? folders.map((folder) => join(folder, name)) : [name];
+  const found = candidates.find(isProgram);
+  if (found) return anchored(found);
+  if (named) {
+    const source = option ? "the `program` option" : "PATHWARDEN_BIN";
+    throw new PathwardenError(`cannot find the pathwarden program at ${named}, given by ${source}`);
+  }
+  throw new PathwardenError(
+    "cannot find the pathwarden program beside Node or on PATH. Install it with " +
+      "`cargo install --path .` in its source, or give its path as the `program` option " +
+      "or in PATHWARDEN_BIN.",
+  );
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
