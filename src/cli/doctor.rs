@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use super::erase::tenant::TenantFlag;
+use super::flags::TenantFlag;
 use super::location::Location;
 use super::validate::RulesName;
 use crate::doctor::Doctor;

@@ -1,11 +1,7 @@
 //! `pathwarden erase`.
 
-pub(super) mod audit;
-pub(super) mod removal;
-pub(super) mod tenant;
-
+use super::flags::RemovalFlags;
 use crate::policy::Tenant;
-use removal::RemovalFlags;
 
 #[derive(clap::Args)]
 pub struct Args {

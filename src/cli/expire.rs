@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use super::erase::removal::RemovalFlags;
-use super::erase::tenant::TenantFlag;
+use super::flags::{RemovalFlags, TenantFlag};
 
 #[derive(clap::Args)]
 pub struct Args {

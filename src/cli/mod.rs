@@ -4,6 +4,7 @@ mod check;
 mod doctor;
 mod erase;
 mod expire;
+mod flags;
 mod location;
 mod replay;
 mod serve;

@@ -3,8 +3,7 @@
 use std::io::{self, BufReader};
 use std::process::ExitCode;
 
-use super::erase::audit::AuditFlag;
-use super::erase::tenant::TenantFlag;
+use super::flags::{AuditFlag, TenantFlag};
 use super::location::Location;
 use super::validate::RulesName;
 use crate::handler::Handler;
