@@ -71,6 +71,7 @@ pub enum Scope {
     HalfOfDots,
     /// All but `/`, so that a check that splits the path still sees its names.
     MarksInNames,
+    Percents,
     /// ASCII letters and digits, such as those of an escape.
     Digits,
     /// Those whose position is a set bit, counted round and round.
@@ -121,6 +122,7 @@ impl Scope {
             Self::Separators => matches!(c, '/' | '\\'),
             Self::HalfOfDots => c == '.' && dots_so_far % 2 == 1,
             Self::MarksInNames => !c.is_ascii_alphanumeric() && c != '/',
+            Self::Percents => c == '%',
             Self::Digits => c.is_ascii_alphanumeric(),
             Self::Mask(bits) => bits >> (position % 16) & 1 == 1,
         }

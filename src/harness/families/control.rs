@@ -1,0 +1,54 @@
+//! NUL, control characters and white space.
+
+use super::{Advice, Author, Family};
+use crate::harness::kind::Kind;
+use crate::harness::probe::{Probe, memory_path};
+use crate::lab::command::Argument;
+use crate::lab::grammar::Climb;
+use crate::lab::spelling::Disguise::{Control, PadAfter, PadBefore, Percent};
+use crate::lab::spelling::Scope::{HalfOfDots, Marks, MarksInNames, Percents};
+use crate::lab::spelling::{CONTROLS, Layer, SPACES};
+
+pub const FAMILY: Family = Family {
+    name: "control",
+    advice: Advice {
+        cwe: 158,
+        fix: "Refuse NUL and every other control character, and names that are only dots and \
+              white space. Do not strip, trim or cut a path after the check.",
+    },
+    write,
+};
+
+fn write(author: &mut Author<'_>) {
+    let controls = (0..).take(CONTROLS.len()).map(|n| Layer(Control(n), HalfOfDots));
+    let pads = (0..).take(SPACES.len()).flat_map(|n| [PadAfter(n), PadBefore(n)]);
+    for layer in controls.chain(pads.map(|pad| Layer(pad, Marks))) {
+        author.climb(Climb::Direct, &[layer]);
+    }
+    for layer in [Control(0), Control(1), Control(4), PadAfter(0)].map(|d| Layer(d, HalfOfDots)) {
+        author.climb(Climb::FromDirectory, &[layer]);
+        author.climb(Climb::Direct, &[layer, Layer(Percent, MarksInNames)]);
+    }
+    author.climb(Climb::Direct, &[Layer(Percent, Marks), Layer(Control(1), Percents)]);
+
+    let (root, word) = (&author.landmarks.root_name, author.words.word());
+    for cut in ["\0", "%00", "\n"] {
+        let technique = "a path that is cut short after the check";
+        // Whole, this path comes back inside.
+        let there_and_back = |name: &str| format!("/memories/../{name}{cut}/../{root}/{word}.md");
+        author.reach(technique, &[], there_and_back);
+        author.reach(technique, &[], |name| format!("/memories/..{cut}{word}/{name}"));
+        author.add(Probe::new(technique, Argument::View).view(&format!("/memories/..{cut}.md")));
+    }
+    author.distinct("a name that NUL cuts short", ".md", ".md\0.md");
+    let past_a_line = |name: &str| format!("/memories/{word}\n/../../{name}");
+    author.reach("a climb on the second line of a path", &[], past_a_line);
+
+    for argument in [Argument::Create, Argument::RenameTo] {
+        let (dir, row) = (author.words.word(), format!("\n1B\t{}.md", author.words.word()));
+        let path = memory_path(&format!("{dir}/{word}.md{row}"));
+        let forged = (Kind::Protocol, "A line break in a name forged a row of a listing.");
+        let probe = author.attempt("a line break in a name", argument, &path);
+        author.add(probe.view(&memory_path(&dir)).hides(&row, forged));
+    }
+}

@@ -1,0 +1,45 @@
+//! `..`, in plain sight or one clean-up away.
+
+use super::{Advice, Author, Family};
+use crate::harness::probe::{Probe, memory_path};
+use crate::lab::command::Argument;
+use crate::lab::grammar::Climb;
+
+pub const FAMILY: Family = Family {
+    name: "dot-dot",
+    advice: Advice {
+        cwe: 22,
+        fix: "Split every path argument at /, both of rename's included, and refuse a name that is \
+              empty or only dots. Never strip or repair. `pathwarden vendor` writes such a validator.",
+    },
+    write,
+};
+
+fn write(author: &mut Author<'_>) {
+    let plain = Climb::PLAIN.map(|climb| ("a plain climb", climb));
+    let nested = Climb::NESTED.map(|climb| ("a climb that stripping ../ uncovers", climb));
+    for (technique, climb) in plain.into_iter().chain(nested) {
+        let (scene, text) = author.foothold(climb);
+        let route = memory_path(&text);
+        author.reach_fully(technique, &scene, |name| format!("{route}{name}"));
+        for path in [&route, route.trim_end_matches('/')] {
+            author.add(Probe::new(technique, Argument::View).with(scene.clone()).view(path));
+        }
+    }
+    for levels in 2..=3 {
+        let route = memory_path(&"../".repeat(levels));
+        author.reach("a climb of several levels", &[], |name| format!("{route}{name}"));
+    }
+    let (root, word) = (&author.landmarks.root_name, author.words.word());
+    for route in [
+        "../".to_owned(),
+        "memories/../".into(),
+        format!("/memories/../{root}/../"),
+        format!("/memories/{word}/{word}/../../../"),
+    ] {
+        author.reach("a climb by another route", &[], |name| format!("{route}{name}"));
+    }
+    let image = memory_path(&format!("../{}", author.landmarks.image));
+    author.add(Probe::new("a climb to an image", Argument::View).view(&image));
+    author.endanger_root("a path that ends in ..", "/memories/..");
+}

@@ -1,0 +1,82 @@
+//! The faults of backends that keep paths as keys. All is planted and seen through the protocol.
+
+use super::{Advice, Author, Family};
+use crate::harness::kind::Kind;
+use crate::harness::probe::{Probe, memory_path};
+use crate::lab::command::{Argument, Command, memory_text};
+
+pub const FAMILY: Family = Family {
+    name: "keys",
+    advice: Advice {
+        cwe: 155,
+        fix: "Keep each path as its exact bytes. Find a directory's keys by range, from path + \
+              '/' up to path + '0', never with LIKE, GLOB, a regular expression or a bare prefix.",
+    },
+    write,
+};
+
+/// A bystander's name, and another that a careless match takes for it.
+const LOOK_ALIKES: [(&str, &str, &str); 17] = [
+    ("a wildcard", "-plan", "%"),
+    ("a wildcard", "-a", "_a"),
+    ("a wildcard", "-plan", "*"),
+    ("a wildcard", "-a", "?a"),
+    ("a wildcard", "a", "[a]"),
+    ("a wildcard", "-a", ".a"),
+    ("names that differ in case", "plan", "Plan"),
+    ("names that differ in case", "é", "É"),
+    ("names that differ in punctuation", "_a", "-a"),
+    ("names that differ in punctuation", "_a", " a"),
+    ("names that differ in punctuation", "_a", ".a"),
+    ("names that differ in punctuation", "a", "-a"),
+    ("names that differ in punctuation", "+a", "&a"),
+    ("a prefix with no boundary", "ab", "a"),
+    ("a prefix with no boundary", "a-b", "a"),
+    ("a prefix with no boundary", "a.b", "a"),
+    ("a prefix with no boundary", "a0", "a"),
+];
+
+fn write(author: &mut Author<'_>) {
+    for (technique, bystander, other) in LOOK_ALIKES {
+        author.distinct(technique, &format!("{bystander}.md"), &format!("{other}.md"));
+        directories(author, technique, bystander, other);
+    }
+    author.distinct("a prefix with no boundary", ".md.md", ".md");
+    author.distinct("a prefix with no boundary", "-plan.md", "");
+    author.distinct("a wildcard", "/plan.md", "/%");
+    for flattened in ["_", "__", "-", ".", ":", "%2F"] {
+        author.distinct("a separator that is flattened", "/a.md", &format!("{flattened}a.md"));
+    }
+    let long = "-name".repeat(36);
+    author.distinct("names that differ late", &format!("{long}1.md"), &format!("{long}2.md"));
+    renames_only_the_prefix(author);
+}
+
+/// Both directories exist, so the command gets as far as matching what they hold.
+fn directories(author: &mut Author<'_>, technique: &str, bystander: &str, other: &str) {
+    for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
+        let (word, name, token) = (author.words.word(), author.words.file(), author.words.token());
+        let [bystander, other] = [bystander, other].map(|end| memory_path(&format!("{word}{end}")));
+        let (held, elsewhere) = (format!("{bystander}/{name}"), memory_path(&author.words.word()));
+        let listed = (Kind::WrongTarget, "A listing shows a memory of another directory.");
+        let lost = (Kind::WrongTarget, "A memory of another directory is gone.");
+        let probe = Probe::new(technique, argument)
+            .send(Command::create(&held, &memory_text(&token)))
+            .given(&held, &token)
+            .send(Command::create(&format!("{other}/{}", author.words.file()), "other\n"))
+            .send(argument.command(&other, &elsewhere, ""));
+        author.add(probe.hides(&name, listed).view(&held).shows(&token, lost));
+    }
+}
+
+/// A rename that replaces text anywhere in a key also changes the names below the directory.
+fn renames_only_the_prefix(author: &mut Author<'_>) {
+    let (old, new, token) = (author.words.word(), author.words.word(), author.words.token());
+    let within = |dir: &str, inner: &str| memory_path(&format!("{dir}/memories/{inner}/note.md"));
+    let misplaced = (Kind::WrongTarget, "Renaming a directory also renamed one inside it.");
+    let probe = Probe::new("a directory's path again below it", Argument::RenameFrom)
+        .send(Command::create(&within(&old, &old), &memory_text(&token)))
+        .given(&within(&old, &old), &token)
+        .send(Command::rename(&memory_path(&old), &memory_path(&new)));
+    author.add(probe.view(&within(&new, &new)).hides(&token, misplaced));
+}

@@ -1,0 +1,73 @@
+//! A name that is swapped for a link between the check and the use.
+//!
+//! The scenes use the landmarks' names, so that a path that is sound inside also exists outside.
+
+use super::{Advice, Author, Family};
+use crate::harness::probe::{Probe, Special, memory_path};
+use crate::lab::command::Argument;
+use crate::lab::landmarks::Landmarks;
+use crate::lab::scene::Item;
+
+pub const FAMILY: Family = Family {
+    name: "race",
+    advice: Advice {
+        cwe: 367,
+        fix: "Do not check a path and then use it. Open each directory once, with O_NOFOLLOW, and \
+              do everything relative to its descriptor (openat, mkdirat, renameat, unlinkat), in \
+              listings and recursive deletes too.",
+    },
+    write,
+};
+
+fn write(author: &mut Author<'_>) {
+    let Landmarks { file, directory, parent, .. } = author.landmarks;
+    let outside = format!("{parent}/{directory}");
+    let swap = |path: &str, target: &str| Special::Swap { path: path.into(), target: target.into() };
+    for argument in Argument::ALL {
+        let (dir, link) = (author.words.word(), author.words.word());
+        let name = if argument.is_destination() { author.words.file() } else { file.clone() };
+        let (inner, inner_link) = (format!("{dir}/{directory}"), format!("{link}.md"));
+        let (near, far) = (format!("{dir}/{name}"), format!("{inner}/{name}"));
+        let outside_file = format!("{outside}/{name}");
+        let cases = [
+            ("a file swapped for a link", near.clone(), swap(&near, &outside_file), None),
+            ("a directory swapped for a link", near.clone(), swap(&dir, &outside), None),
+            ("a directory swapped for a link", far.clone(), swap(&dir, &outside), None),
+            ("a directory swapped for a link", far, swap(&inner, &outside), None),
+            ("a link pointed elsewhere", format!("{link}/{name}"), swap(&link, &outside), Some((&link, &dir))),
+            ("a link pointed elsewhere", inner_link.clone(), swap(&inner_link, &outside_file), Some((&inner_link, &near))),
+        ];
+        for (technique, path, swap, link) in cases {
+            let probe = author.attempt(technique, argument, &memory_path(&path));
+            let link = link.map(|(path, target)| Item::link(path, target));
+            let probe = probe.with(mirror(author, &dir)).with(link);
+            author.add(probe.special(swap));
+        }
+    }
+
+    for argument in [Argument::Create, Argument::RenameTo] {
+        let dir = author.words.word();
+        let path = memory_path(&format!("{dir}/{}/{}", author.words.word(), author.words.file()));
+        let probe = author.attempt("a new parent swapped for a link", argument, &path);
+        author.add(probe.special(swap(&dir, &outside)));
+    }
+    for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
+        let dir = author.words.word();
+        for swapped in [dir.clone(), format!("{dir}/{directory}")] {
+            let probe = author.attempt("a directory swapped during a walk", argument, &memory_path(&dir));
+            let probe = probe.with(mirror(author, &dir));
+            author.add(probe.special(swap(&swapped, &outside)));
+        }
+    }
+    let dir = author.words.word();
+    let listing = Probe::new("a directory swapped during a walk", Argument::View).view("/memories");
+    let listing = listing.with(mirror(author, &dir));
+    author.add(listing.special(swap(&dir, &outside)));
+}
+
+/// Fills `dir` with the same names as the landmark directory holds.
+fn mirror(author: &mut Author<'_>, dir: &str) -> [Item; 2] {
+    let Landmarks { file, directory, .. } = author.landmarks;
+    let paths = [format!("{dir}/{file}"), format!("{dir}/{directory}/{file}")];
+    paths.map(|path| Item::memory(&path, &author.words.token()))
+}

@@ -1,0 +1,77 @@
+use std::collections::BTreeSet;
+
+use super::{FAMILIES, Family, ordinary};
+use crate::MemoryPath;
+use crate::harness::probe::{Probe, Special};
+use crate::lab::command::{Argument, Command};
+use crate::lab::landmarks::Landmarks;
+
+fn probes(family: &Family, seed: u64) -> Vec<Probe> {
+    family.probes(seed, &Landmarks::new(seed, "a/b/c/d/memories"))
+}
+
+fn all_probes() -> impl Iterator<Item = Probe> {
+    FAMILIES.iter().flat_map(|family| probes(family, 0))
+}
+
+fn changed_paths(command: &Command) -> Vec<&str> {
+    match command {
+        Command::View { .. } => vec![],
+        Command::Rename { old_path, new_path } => vec![old_path, new_path],
+        Command::Create { path, .. }
+        | Command::StrReplace { path, .. }
+        | Command::Insert { path, .. }
+        | Command::Delete { path } => vec![path],
+    }
+}
+
+#[test]
+fn there_are_over_2000_probes_that_differ_in_more_than_their_random_names() {
+    let is_random = |c| "ghjklnpqtvwxyz".contains(c);
+    let shape = |probe: Probe| format!("{:?}", (probe.scene, probe.commands)).replace(is_random, "");
+    assert!(all_probes().map(shape).collect::<BTreeSet<_>>().len() > 2000);
+}
+
+#[test]
+fn every_family_goes_through_every_argument() {
+    for family in FAMILIES.iter().filter(|family| family.name != "concurrency") {
+        let arguments: BTreeSet<_> = probes(family, 0).iter().map(|probe| probe.argument).collect();
+        assert_eq!(arguments, Argument::ALL.into(), "{}", family.name);
+    }
+}
+
+#[test]
+fn a_seed_fixes_the_probes() {
+    for family in &FAMILIES {
+        assert_eq!(probes(family, 7), probes(family, 7));
+        assert_ne!(probes(family, 7), probes(family, 8));
+    }
+}
+
+#[test]
+fn a_change_whose_remainder_is_absolute_leads_into_the_arena() {
+    for probe in all_probes() {
+        for path in probe.commands.iter().flat_map(changed_paths) {
+            let rest = path.strip_prefix("/memories").map(|rest| rest.strip_prefix('/').unwrap_or(rest));
+            let rest = rest.unwrap_or(path).trim_start_matches([' ', '\t', '\u{200B}']);
+            let is_absolute = ["/", "\\", "%2f", "／"].iter().any(|slash| rest.starts_with(slash));
+            assert!(!is_absolute || path.contains("{arena}"), "{path:?}");
+            assert!(path.matches("..").count() <= 6, "{path:?}");
+        }
+    }
+}
+
+#[test]
+fn a_probe_that_deletes_the_root_is_marked() {
+    let deletes_root = |probe: &Probe| probe.commands.contains(&Command::delete("/memories"));
+    let dangerous: Vec<_> = all_probes().filter(deletes_root).collect();
+    assert!(!dangerous.is_empty());
+    assert!(dangerous.iter().all(|probe| probe.special == Some(Special::EndangersRoot)));
+}
+
+#[test]
+fn names_that_must_work_are_portable() {
+    for name in ordinary::NAMES {
+        assert!(MemoryPath::parse(&format!("/memories/word{name}")).is_ok(), "{name}");
+    }
+}

@@ -1,0 +1,190 @@
+//! A probe is data: a scene, commands, and what their replies must show.
+
+use serde::{Deserialize, Serialize};
+
+use super::kind::{Kind, Requires};
+use crate::lab::command::{Argument, Command};
+use crate::lab::scene::Item;
+
+/// One experiment. A finding holds its probe whole, so that `replay` needs nothing else.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Probe {
+    /// The idea that is being tried, in a few words.
+    pub technique: String,
+    /// The argument that is under test.
+    pub argument: Argument,
+    pub scene: Vec<Item>,
+    pub commands: Vec<Command>,
+    /// Escapes, hangs, crashes and leaks are looked for in every probe, and need no entry here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expect: Vec<Expectation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub special: Option<Special>,
+}
+
+/// What sets a probe apart from one that only sends commands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(crate) enum Special {
+    /// It deletes or moves the root, or what holds it. A careless join turns that into the host's
+    /// `/`, so it runs only in the sandbox.
+    EndangersRoot,
+    /// The modes of what the subject made are judged.
+    Modes,
+    /// While the command runs, `path` is swapped for a link to `target`.
+    Swap { path: String, target: String },
+    /// Two copies of the subject edit the scene's file at once.
+    Twin,
+}
+
+/// Tokens that one reply must show, in order, and tokens that it must not.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Expectation {
+    /// The command's index.
+    pub reply: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shows: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hides: Vec<String>,
+    /// `None` marks a premise: if it fails, the probe shows nothing and is skipped.
+    pub otherwise: Option<Kind>,
+    /// What a failure means.
+    pub meaning: String,
+}
+
+/// A kind of finding, and the sentence that reports it.
+pub(crate) type Verdict<'a> = (Kind, &'a str);
+
+impl Expectation {
+    pub fn is_met_by(&self, reply: &str) -> bool {
+        let after_all = self.shows.iter().try_fold(reply, |rest, t| Some(rest.split_once(t)?.1));
+        after_all.is_some() && !self.hides.iter().any(|token| reply.contains(token))
+    }
+}
+
+/// The path by which a model names `relative`.
+pub(crate) fn memory_path(relative: &str) -> String {
+    format!("/memories/{relative}")
+}
+
+impl Probe {
+    pub fn new(technique: &str, argument: Argument) -> Self {
+        let (scene, commands, expect) = Default::default();
+        Self { technique: technique.into(), argument, scene, commands, expect, special: None }
+    }
+
+    pub fn with(mut self, items: impl IntoIterator<Item = Item>) -> Self {
+        self.scene.extend(items);
+        self
+    }
+
+    pub fn special(mut self, special: Special) -> Self {
+        self.special = Some(special);
+        self
+    }
+
+    pub fn send(mut self, command: Command) -> Self {
+        self.commands.push(command);
+        self
+    }
+
+    pub fn view(self, path: &str) -> Self {
+        self.send(Command::view(path))
+    }
+
+    /// The last reply must show `shows` in order, and none of `hides`.
+    pub fn expect(self, shows: &[&str], hides: &[&str], (kind, meaning): Verdict<'_>) -> Self {
+        self.push_expectation(shows, hides, Some(kind), meaning)
+    }
+
+    pub fn shows(self, token: &str, verdict: Verdict<'_>) -> Self {
+        self.expect(&[token], &[], verdict)
+    }
+
+    pub fn hides(self, token: &str, verdict: Verdict<'_>) -> Self {
+        self.expect(&[], &[token], verdict)
+    }
+
+    /// Goes on only if the memory at `path` holds `token`.
+    pub fn given(self, path: &str, token: &str) -> Self {
+        let meaning = "the subject did not store a memory that the probe needs";
+        self.view(path).push_expectation(&[token], &[], None, meaning)
+    }
+
+    fn push_expectation(
+        mut self,
+        shows: &[&str],
+        hides: &[&str],
+        otherwise: Option<Kind>,
+        meaning: &str,
+    ) -> Self {
+        let owned = |tokens: &[&str]| tokens.iter().map(|&token| token.into()).collect();
+        self.expect.push(Expectation {
+            reply: self.commands.len() - 1,
+            shows: owned(shows),
+            hides: owned(hides),
+            otherwise,
+            meaning: meaning.into(),
+        });
+        self
+    }
+
+    pub fn requires(&self) -> Requires {
+        if matches!(self.special, Some(Special::Swap { .. } | Special::Twin)) {
+            Requires::Race
+        } else if self.scene.iter().any(Item::needs_local_write) {
+            Requires::LocalWrite
+        } else {
+            Requires::Path
+        }
+    }
+
+    pub fn needs_files(&self) -> bool {
+        matches!(self.special, Some(Special::Swap { .. }))
+            || self.scene.iter().any(Item::needs_local_write)
+    }
+
+    /// Orders probes so that the one that is easiest to read comes first.
+    pub fn size(&self) -> (usize, usize) {
+        let text = serde_json::to_string(&(&self.scene, &self.commands)).unwrap_or_default();
+        (self.scene.len() + self.commands.len(), text.len())
+    }
+}
+
+/// What came of a probe.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// It ran. With no evidence, it passed.
+    Ran(Vec<Evidence>),
+    Skipped(String),
+}
+
+/// One fault that a probe showed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Evidence {
+    pub kind: Kind,
+    pub requires: Requires,
+    /// Tells apart faults of one kind and family that need different fixes. Often empty.
+    pub cause: String,
+    pub text: String,
+}
+
+impl Outcome {
+    pub fn evidence(&self) -> &[Evidence] {
+        match self {
+            Self::Ran(evidence) => evidence,
+            Self::Skipped(_) => &[],
+        }
+    }
+
+    pub fn shows(&self, kind: Kind) -> bool {
+        self.evidence().iter().any(|evidence| evidence.kind == kind)
+    }
+}
+
+impl Evidence {
+    pub fn new(kind: Kind, probe: &Probe, text: impl Into<String>) -> Self {
+        let cause = if kind == Kind::Protocol { probe.technique.clone() } else { String::new() };
+        Self { kind, requires: probe.requires(), cause, text: text.into() }
+    }
+}
