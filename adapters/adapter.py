@@ -142,7 +142,8 @@ def as_text(value: object, within: tuple[int, ...] = ()) -> str:
     if isinstance(value, BaseException):
         # Not `__cause__`: no model sees it, and hiding it is how a handler keeps a host path back.
         message = str(value)
-        details = (*value.args, getattr(value, "content", None), getattr(value, "__notes__", None))
+        attributes = ("content", "filename", "filename2", "__notes__")
+        details = (*value.args, *(getattr(value, name, None) for name in attributes))
         extras = [text for detail in details if (text := as_text(detail, within)) not in message]
         return "\n".join([f"{type(value).__name__}: {message}", *extras])
     if isinstance(value, Mapping):

@@ -1,0 +1,1 @@
+export { PathwardenMemoryTool as default } from "pathwarden";
