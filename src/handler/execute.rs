@@ -154,15 +154,11 @@ fn view_file(
     span: Option<Span>,
 ) -> Result<Reply, Failure> {
     let mut start = Vec::new();
-    if image::has_image_name(path) {
-        file.by_ref().take(image::SIGNATURE_BYTES).read_to_end(&mut start)?;
+    if let Some(format) = image::read(&mut file, path, &mut start)? {
+        return image::show(&start, path, format);
     }
-    let file = start.as_slice().chain(file);
-    match image::media_type(&start) {
-        Some(media_type) => image::show(file, path, media_type),
-        None => lines::show(utf16::as_utf8(file)?, path, wording::file_header(path), span)
-            .map(Reply::Text),
-    }
+    let text = utf16::as_utf8(start.as_slice().chain(file))?;
+    lines::show(text, path, wording::file_header(path), span).map(Reply::Text)
 }
 
 fn snippet(path: MemoryPath<'_>, replaced: &Replaced) -> String {

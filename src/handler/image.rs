@@ -3,7 +3,7 @@
 //! The API refuses a whole conversation over one image that is too large or has the wrong media
 //! type, and would do so on every later turn. So both are settled here, from the bytes.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use base64::Engine;
 
@@ -15,42 +15,77 @@ use crate::path::MemoryPath;
 const MAX_BYTES: usize = (5 << 20) / 4 * 3;
 const MAX_PIXELS_A_SIDE: u32 = 8000;
 /// Enough to tell the formats apart.
-pub(super) const SIGNATURE_BYTES: u64 = 12;
+const SIGNATURE_BYTES: u64 = 12;
 
-pub(super) fn has_image_name(path: MemoryPath<'_>) -> bool {
+#[derive(Clone, Copy)]
+pub(super) struct Format {
+    media_type: &'static str,
+    longest_side: fn(&[u8]) -> Option<u32>,
+}
+
+/// Returns the format if the file is an image that the API takes. Either way, `bytes` gets what was
+/// read of it.
+pub(super) fn read(
+    file: &mut impl Read,
+    path: MemoryPath<'_>,
+    bytes: &mut Vec<u8>,
+) -> io::Result<Option<Format>> {
+    if !has_image_name(path) {
+        return Ok(None);
+    }
+    file.take(SIGNATURE_BYTES).read_to_end(bytes)?;
+    let Some(format) = format_of(bytes) else { return Ok(None) };
+    file.take(MAX_BYTES as u64).read_to_end(bytes)?;
+    // Two signatures are letters. A model must not be able to write a broken image, and so leave a
+    // trap for later conversations. All that it writes is UTF-8.
+    let is_text = str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none());
+    Ok((!is_text).then_some(format))
+}
+
+pub(super) fn show(bytes: &[u8], path: MemoryPath<'_>, format: Format) -> Result<Reply, Failure> {
+    if bytes.len() > MAX_BYTES || (format.longest_side)(bytes) > Some(MAX_PIXELS_A_SIDE) {
+        return Err(wording::image_too_large(path, MAX_BYTES, MAX_PIXELS_A_SIDE));
+    }
+    let base64 = base64::engine::general_purpose::STANDARD.encode(bytes);
+    Ok(Reply::Image { media_type: format.media_type, base64 })
+}
+
+fn has_image_name(path: MemoryPath<'_>) -> bool {
     let extension = path.as_str().rsplit_once('.').map_or("", |(_, extension)| extension);
     ["jpg", "jpeg", "png"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// The type of a file that begins with `start`, if it is one that the API takes.
-pub(super) fn media_type(start: &[u8]) -> Option<&'static str> {
+/// Browsers save GIF and WebP under the other formats' names.
+fn format_of(start: &[u8]) -> Option<Format> {
+    let format = |media_type, longest_side| Some(Format { media_type, longest_side });
     match start {
-        [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1A, b'\n', ..] => Some("image/png"),
-        [0xFF, 0xD8, 0xFF, ..] => Some("image/jpeg"),
-        // These two signatures are letters, so a byte that text lacks must come with them.
-        _ if !start.iter().any(|byte| matches!(byte, 0..=8)) => None,
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1A, b'\n', ..] => {
+            format("image/png", longest_png_side)
+        }
+        [0xFF, 0xD8, 0xFF, ..] => format("image/jpeg", longest_jpeg_side),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => format("image/gif", longest_gif_side),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            format("image/webp", longest_webp_side)
+        }
         _ => None,
     }
 }
 
-pub(super) fn show(
-    file: impl Read,
-    path: MemoryPath<'_>,
-    media_type: &'static str,
-) -> Result<Reply, Failure> {
-    let mut bytes = Vec::new();
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    let longest_side = match media_type {
-        "image/png" => longest_png_side(&bytes),
-        "image/jpeg" => longest_jpeg_side(&bytes),
-        _ => None,
+fn longest_gif_side(bytes: &[u8]) -> Option<u32> {
+    let (sides, _) = bytes.get(6..10)?.as_chunks();
+    sides.iter().map(|&side| u16::from_le_bytes(side).into()).max()
+}
+
+/// The first chunk is lossy, lossless or extended, and each packs the sides in its own way.
+fn longest_webp_side(bytes: &[u8]) -> Option<u32> {
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+    let (width, height) = match bytes.get(12..16)? {
+        b"VP8 " => (word(26)? & 0x3FFF, word(26)? >> 16 & 0x3FFF),
+        b"VP8L" => (1 + (word(21)? & 0x3FFF), 1 + (word(21)? >> 14 & 0x3FFF)),
+        b"VP8X" => (1 + (word(23)? >> 8), 1 + (word(26)? >> 8)),
+        _ => return None,
     };
-    if bytes.len() > MAX_BYTES || longest_side > Some(MAX_PIXELS_A_SIDE) {
-        return Err(wording::image_too_large(path, MAX_BYTES, MAX_PIXELS_A_SIDE));
-    }
-    Ok(Reply::Image { media_type, base64: base64::engine::general_purpose::STANDARD.encode(bytes) })
+    Some(width.max(height))
 }
 
 /// The first chunk, `IHDR`, starts with the width and the height.

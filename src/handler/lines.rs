@@ -1,5 +1,6 @@
 //! Shows a file as numbered lines, and reads no further than the reply goes.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use super::page::{MAX_CHARS, Page, Span};
@@ -37,7 +38,11 @@ pub(super) fn show(
         if number > MAX_LINES {
             return Err(wording::too_many_lines(path));
         }
-        if !page.push(|text| write_row(text, number, bytes)) {
+        let content = decode(bytes, line.len() as u64 == MAX_LINE_BYTES).unwrap_or_else(|lossy| {
+            page.set_footnote(wording::NOT_UTF8);
+            lossy
+        });
+        if !page.push(|text| write_row(text, number, &content)) {
             return Ok(page.cut(|| has_another_line(&mut file, line.ends_with(b"\n")))?);
         }
     }
@@ -66,7 +71,17 @@ fn has_another_line(file: &mut impl BufRead, is_at_line_start: bool) -> io::Resu
     Ok(!file.fill_buf()?.is_empty())
 }
 
-fn write_row(text: &mut String, number: u64, line: &[u8]) {
+/// A line without its ending. If it is not UTF-8, the error is as much as can be read of it.
+fn decode(line: &[u8], is_cut: bool) -> Result<Cow<'_, str>, Cow<'_, str>> {
+    let line = line.strip_suffix(b"\r\n").or_else(|| line.strip_suffix(b"\n")).unwrap_or(line);
+    match str::from_utf8(line) {
+        Ok(line) => Ok(line.into()),
+        Err(error) if is_cut && error.error_len().is_none() => Ok(String::from_utf8_lossy(line)),
+        Err(_) => Err(String::from_utf8_lossy(line)),
+    }
+}
+
+fn write_row(text: &mut String, number: u64, line: &str) {
     for place in [100_000, 10_000, 1_000, 100, 10, 1] {
         text.push(if number < place {
             ' '
@@ -75,9 +90,5 @@ fn write_row(text: &mut String, number: u64, line: &[u8]) {
         });
     }
     text.push('\t');
-    let line = line.strip_suffix(b"\r\n").or_else(|| line.strip_suffix(b"\n")).unwrap_or(line);
-    match str::from_utf8(line) {
-        Ok(line) => text.push_str(line),
-        Err(_) => text.push_str(&String::from_utf8_lossy(line)),
-    }
+    text.push_str(line);
 }

@@ -60,7 +60,7 @@ pub struct Handler {
 
 impl Handler {
     /// The size limit of a file that is written or edited, unless another is set: 4 MiB.
-    pub const DEFAULT_MAX_FILE_BYTES: u64 = 4 << 20;
+    pub(crate) const DEFAULT_MAX_FILE_BYTES: u64 = 4 << 20;
 
     /// A handler with the host's rules: [`Rules::Unix`] on Unix, and else [`Rules::Portable`].
     pub fn new(store: impl Store + 'static) -> Self {
@@ -88,7 +88,8 @@ impl Handler {
         self
     }
 
-    /// Sets the size limit of a file that is written or edited. A larger one can still be viewed.
+    /// Sets the size limit of a file that is written or edited, which is 4 MiB by default. A larger
+    /// one can still be viewed.
     #[must_use]
     pub fn with_max_file_bytes(mut self, max_file_bytes: u64) -> Self {
         self.max_file_bytes = max_file_bytes;

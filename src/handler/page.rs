@@ -5,8 +5,8 @@ use super::wording;
 
 /// The most characters in a view, its header and closing hint included.
 pub(super) const MAX_CHARS: usize = 16_000;
-/// Room for the longest hint.
-const HINT_CHARS: usize = 200;
+/// Room for the footnote and the longest hint.
+const HINT_CHARS: usize = 240;
 
 /// The rows that were asked for, counted from 1 with both ends included.
 #[derive(Clone, Copy)]
@@ -31,6 +31,7 @@ pub(super) struct Page {
     next_row: u64,
     /// Where to cut so that a hint still fits: the length of `text`, and the first row left out.
     cut: (usize, u64),
+    footnote: Option<&'static str>,
 }
 
 impl Page {
@@ -38,12 +39,19 @@ impl Page {
         let (chars, cut) = (header.chars().count(), (header.len(), span.first));
         let mut text = header;
         text.reserve(4096);
-        Self { text, chars, span, next_row: span.first, cut }
+        Self { text, chars, span, next_row: span.first, cut, footnote: None }
     }
 
     /// The number of the row to push next.
     pub fn next_row(&self) -> u64 {
         self.next_row
+    }
+
+    /// Sets a short line that follows the rows. Call it before the `push` that must allow for it.
+    pub fn set_footnote(&mut self, footnote: &'static str) {
+        if self.footnote.replace(footnote).is_none() {
+            self.chars += 1 + footnote.chars().count();
+        }
     }
 
     /// Adds a row that `write` appends. After `false` the page is too long, and must be cut.
@@ -61,7 +69,8 @@ impl Page {
         self.chars <= MAX_CHARS
     }
 
-    pub fn whole(self) -> String {
+    pub fn whole(mut self) -> String {
+        self.text.extend(self.footnote.into_iter().flat_map(|footnote| ["\n", footnote]));
         self.text
     }
 
@@ -78,6 +87,6 @@ impl Page {
             let goes_on = rest.first < self.next_row || (rest.reaches(rest.first) && has_more()?);
             wording::cut_inside(first_left_out, goes_on.then_some(rest))
         };
-        Ok(self.text + "\n" + &hint)
+        Ok(self.whole() + "\n" + &hint)
     }
 }

@@ -112,7 +112,10 @@ pub fn destination_exists(to: MemoryPath<'_>) -> Failure {
     failure!(ALREADY_EXISTS, "Error: The destination {to} already exists")
 }
 
-// Replies that were cut.
+// Views that show less than the file holds.
+
+pub const NOT_UTF8: &str =
+    "(This file is not UTF-8 text. What cannot be read is shown as \u{FFFD}.)";
 
 pub fn cut_before(rest: Span) -> String {
     format!("(Cut at 16,000 characters. To see the rest, view this path with {}.)", range(rest))

@@ -42,8 +42,8 @@ impl Metadata {
     }
 
     /// Adds Unix permission bits.
-    #[must_use]
-    pub const fn with_mode(mut self, mode: u32) -> Self {
+    #[cfg(unix)]
+    pub(super) const fn with_mode(mut self, mode: u32) -> Self {
         self.mode = Some(mode);
         self
     }
@@ -67,8 +67,8 @@ impl Metadata {
     }
 
     /// Unix permission bits, if the store has them.
-    #[must_use]
-    pub const fn mode(&self) -> Option<u32> {
+    #[cfg(feature = "doctor")]
+    pub(crate) const fn mode(&self) -> Option<u32> {
         self.mode
     }
 }

@@ -1,13 +1,25 @@
 //! The names that a store keeps for itself.
 
-const RESERVED_PREFIX: &[u8] = b".pathwarden";
+const RESERVED_PREFIX: &str = ".pathwarden";
 
 /// Whether `name` is kept for temporary files, bookkeeping and tenants.
-///
-/// Bytes past ASCII are skipped, since a disk that folds case may also ignore invisible characters.
 pub(crate) fn is_reserved(name: &[u8]) -> bool {
-    let ascii = name.iter().filter(|byte| byte.is_ascii()).map(u8::to_ascii_lowercase);
-    ascii.take(RESERVED_PREFIX.len()).eq(RESERVED_PREFIX.iter().copied())
+    // This settles nearly every name.
+    if name.first().is_some_and(|&byte| byte.is_ascii() && byte != b'.') {
+        return false;
+    }
+    let text = name.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let folded = text.chars().filter(|&c| !is_ignorable(c)).map(|c| c.to_ascii_lowercase());
+    folded.take(RESERVED_PREFIX.len()).eq(RESERVED_PREFIX.chars())
+}
+
+/// Unicode's `Default_Ignorable_Code_Point`. Disks that fold case, such as HFS+ and ext4 with
+/// `casefold`, skip some or all of these when they compare names.
+fn is_ignorable(c: char) -> bool {
+    matches!(u32::from(c),
+        0xAD | 0x34F | 0x61C | 0x115F..=0x1160 | 0x17B4..=0x17B5 | 0x180B..=0x180F
+        | 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x206F | 0x3164 | 0xFE00..=0xFE0F | 0xFEFF
+        | 0xFFA0 | 0xFFF0..=0xFFF8 | 0x1BCA0..=0x1BCA3 | 0x1D173..=0x1D17A | 0xE0000..=0xE0FFF)
 }
 
 /// The name of a note or a partition: 1 to 128 of `a`–`z`, `0`–`9` and `-`.

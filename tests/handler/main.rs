@@ -34,6 +34,11 @@ fn on_each_store(test: impl Fn(Bench)) {
         let root = tempfile::tempdir().unwrap();
         test(Bench::new(pathwarden::store::FileStore::open(root.path()).unwrap()));
     }
+    #[cfg(feature = "sqlite")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        test(Bench::new(pathwarden::store::SqliteStore::open(folder.path().join("db")).unwrap()));
+    }
 }
 
 impl Bench {

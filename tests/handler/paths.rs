@@ -36,11 +36,23 @@ fn no_store_sees_an_unsafe_or_reserved_path() {
         ("/memories/%2e%2e%2fx", "disguised-dots"),
         ("/memories/.pathwarden", "reserved-name"),
         ("/memories/a/.PathWarden-tmp/b", "reserved-name"),
+        ("/memories/\u{FEFF}.path\u{200C}warden\u{AD}-notes-v1", "reserved-name"),
     ] {
         for input in through_all_seven_arguments(path) {
             assert_eq!(handler.handle(&input).error_code(), Some(code), "{input}");
         }
     }
+}
+
+#[test]
+fn a_name_that_only_holds_the_reserved_word_is_ordinary() {
+    on_each_store(|bench| {
+        for name in ["a.pathwarden", "笔记.pathwarden.md", "📝.pathwarden", ".pathéwarden"] {
+            let path = format!("/memories/{name}");
+            bench.ok(create(&path, "x"));
+            assert_eq!(bench.ok(view("/memories")).contains(&path), !name.starts_with('.'));
+        }
+    });
 }
 
 #[test]

@@ -20,13 +20,31 @@ fn lines_end_at_a_line_feed_and_nowhere_else() {
             ("a\rb\x0B\x0C\u{85}\u{2028}c".as_bytes(), "     1\ta\rb\x0B\x0C\u{85}\u{2028}c"),
             (b"\xFF\xFEa\0\r\0\n\0\x3D\xD8\0\xDE", "     1\ta\n     2\t😀"),
             (b"\xFE\xFF\0a\xD8\0\0b\0", "     1\ta\u{FFFD}b\u{FFFD}"),
-            (b"\xFF\xFEnot UTF-16", "     1\t\u{FFFD}\u{FFFD}not UTF-16"),
-            (b"caf\xE9\nb", "     1\tcaf\u{FFFD}\n     2\tb"),
         ] {
             bench.put(FILE, content);
             assert_eq!(body(&bench.ok(view(FILE))), rows);
         }
     });
+}
+
+#[test]
+fn a_view_says_so_when_bytes_could_not_be_read() {
+    let footnote = "\n(This file is not UTF-8 text. What cannot be read is shown as \u{FFFD}.)";
+    let bench = Bench::new(MemoryStore::new());
+    for (content, rows) in [
+        (&b"caf\xE9\nb\xE9"[..], "     1\tcaf\u{FFFD}\n     2\tb\u{FFFD}"),
+        (b"\xFF\xFEnot UTF-16", "     1\t\u{FFFD}\u{FFFD}not UTF-16"),
+    ] {
+        bench.put(FILE, content);
+        assert_eq!(body(&bench.ok(view(FILE))), format!("{rows}{footnote}"));
+    }
+    for length in 15_600..16_000 {
+        bench.put(FILE, [&b"a".repeat(length)[..], b"\n\xE9\n", &b"\xE9".repeat(length)].concat());
+        assert_eq!(bench.page_through(FILE, json!([1, u64::MAX])).len(), 3);
+    }
+    // Only the first bytes of so long a line are read, and they end inside a character.
+    bench.put(FILE, "語".repeat(30_000));
+    assert!(!bench.ok(view(FILE)).contains('\u{FFFD}'));
 }
 
 #[test]

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, chown};
 
-use pathwarden::store::{ErrorKind, FileStore, Store};
+use pathwarden::store::{Access, ErrorKind, FileStore, Store};
 
-use crate::scene::{Scene, as_plain_user, chmod, snapshot};
-use crate::script::{expect, key, run};
+use crate::scene::{NOBODY, Scene, as_plain_user, chmod, not_tested, snapshot};
+use crate::script::{expect, key, perform, run};
 
 #[rustfmt::skip]
 const STEPS: [&str; 8] =
@@ -154,6 +154,35 @@ fn an_edit_never_loosens_a_mode() {
             assert_eq!(scene.root().join("f").metadata().unwrap().mode() & 0o7777, after);
         });
     }
+}
+
+#[test]
+fn an_edit_by_root_gives_a_file_back_only_to_the_owner_of_the_folder() {
+    if !rustix::process::geteuid().is_root() {
+        return not_tested("only root can give a file away");
+    }
+    for (before, after) in [(NOBODY, NOBODY), (NOBODY - 1, 0)] {
+        on_both_routes(&["f = old"], |scene, store| {
+            let file = scene.root().join("f");
+            chown(scene.root(), Some(NOBODY), None).unwrap();
+            chown(&file, Some(before), None).unwrap();
+            expect(store, "write f new");
+            assert_eq!(file.metadata().unwrap().uid(), after);
+        });
+    }
+}
+
+#[test]
+fn a_root_that_was_removed_is_named_as_the_cause() {
+    on_both_routes(&[], |scene, store| {
+        let partition = store.partition(key("a")).unwrap();
+        fs::remove_dir(scene.root()).unwrap();
+        for store in [store, &*partition] {
+            let created =
+                store.begin(Access::Write).and_then(|mut tx| perform(&mut *tx, "create d/f x"));
+            assert!(created.unwrap_err().to_string().contains("directory was removed"));
+        }
+    });
 }
 
 #[test]

@@ -10,7 +10,7 @@ use pathwarden::store::{Access, FileStore, SqliteStore, Store};
 use rustix::fs::{Mode, OFlags};
 use serde_json::{Value, json};
 
-use crate::scene::{NOBODY, chmod, snapshot};
+use crate::scene::{NOBODY, chmod, not_tested, snapshot};
 use crate::script::{expect, run};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
@@ -144,11 +144,6 @@ fn a_kill_in_the_middle_of_a_write_leaves_a_whole_file_and_no_lock() {
         expect(&store, "write log again");
         assert!(!leftover.exists());
     });
-}
-
-/// Goes around the test runner, which would hide it.
-fn not_tested(why: &str) {
-    writeln!(std::io::stderr(), "\nNOT TESTED: {why}").unwrap();
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -87,4 +88,9 @@ pub fn as_plain_user(work: impl FnOnce() + Send) {
             work();
         });
     });
+}
+
+/// Goes around the test runner, which would hide it.
+pub fn not_tested(why: &str) {
+    writeln!(std::io::stderr(), "\nNOT TESTED: {why}").unwrap();
 }

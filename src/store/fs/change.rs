@@ -2,10 +2,10 @@
 
 use std::fs::File;
 
-use rustix::fs::{Mode, Stat};
+use rustix::fs::Stat;
 use rustix::io::Errno;
 
-use super::entry::{self, PRIVATE_FILE, Place, describe, failure, if_present, require_file};
+use super::entry::{self, Place, describe, failure, if_present, require_file};
 use super::resolve::{self, Name, Names, Purpose};
 use super::scratch::{self, Destination};
 use super::tree::{Directory, Tree, lookup_failure};
@@ -15,7 +15,7 @@ impl Tree<'_> {
     pub(crate) fn create(&self, path: &[&[u8]], content: &[u8]) -> Result<(), StoreError> {
         self.at_destination(self.target(path)?, |to, present| match present {
             Some(_) => Err(ErrorKind::AlreadyExists.into()),
-            None => self.publish_new(to, content),
+            None => scratch::publish(&self.root, to, content, None).map_err(failure),
         })
     }
 
@@ -51,13 +51,10 @@ impl Tree<'_> {
 
     pub(super) fn write_at(&self, path: Names, content: &[u8]) -> Result<(), StoreError> {
         self.at_destination(path, |to, present| {
-            let Some(old) = present else {
-                return self.publish_new(to, content);
-            };
-            require_file(describe(&old))?;
-            let mode = Mode::from_raw_mode(old.st_mode) & PRIVATE_FILE;
-            scratch::publish(&self.root, to, content, mode, entry::rename_replacing)
-                .map_err(failure)
+            if let Some(old) = &present {
+                require_file(describe(old))?;
+            }
+            scratch::publish(&self.root, to, content, present.as_ref()).map_err(failure)
         })
     }
 
@@ -68,10 +65,6 @@ impl Tree<'_> {
         }
         scratch::clear(&self.root);
         entry::unlink(&parent, name).and_then(|()| entry::sync_directory(&parent)).map_err(failure)
-    }
-
-    fn publish_new(&self, to: &Destination, content: &[u8]) -> Result<(), StoreError> {
-        scratch::publish(&self.root, to, content, PRIVATE_FILE, entry::rename).map_err(failure)
     }
 
     fn target<'n>(&self, path: &'n [&'n [u8]]) -> Result<Names<'n>, StoreError> {

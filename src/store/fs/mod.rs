@@ -90,7 +90,9 @@ impl FileStore {
             Access::Write => loop {
                 match self.lock()? {
                     Some(locked) => break Some(Directory::Owned(locked)),
-                    None => self.create_partition()?,
+                    None => self
+                        .create_partition()
+                        .map_err(|error| root::blame_if_removed(&self.root, error))?,
                 }
             },
         };

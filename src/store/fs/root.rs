@@ -8,11 +8,22 @@ use rustix::io::Errno;
 
 use super::entry;
 use super::resolve::{Name, Purpose, open_host_directory};
-use crate::store::{StoreError, require_named};
+use crate::store::{ErrorKind, StoreError, require_named};
 
 pub(super) fn open(path: &Path) -> Result<File, StoreError> {
     require_named(path)?;
     open_host_directory(path, Purpose::Directory).map_err(entry::failure)
+}
+
+/// Nothing can be made in a directory that was removed, and "not found" would blame the command.
+pub(super) fn blame_if_removed(root: &File, error: StoreError) -> StoreError {
+    if error.kind() == ErrorKind::NotFound
+        && rustix::fs::fstat(root).is_ok_and(|stat| stat.st_nlink == 0)
+    {
+        let message = "The store's directory was removed. The application must open it again.";
+        return StoreError::new(ErrorKind::Io, message);
+    }
+    error
 }
 
 /// Makes the directory at `path`, and any missing above it, with mode 0700.

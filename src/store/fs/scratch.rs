@@ -6,10 +6,11 @@
 use std::fs::File;
 use std::io::Write;
 
-use rustix::fs::Mode;
+use rustix::fs::{Mode, Stat};
 use rustix::io::{Errno, Result};
+use rustix::process::geteuid;
 
-use super::entry::{self, Place};
+use super::entry::{self, PRIVATE_FILE, Place};
 use super::remove::remove_all;
 use super::resolve::{self, Name, Names, Purpose};
 
@@ -23,23 +24,24 @@ pub(super) struct Destination<'a> {
     pub below: Names<'a>,
 }
 
-/// Puts a file and its missing parents in place with one rename.
+/// Puts a file and its missing parents in place with one rename. Only with `old`, the file that is
+/// there, does it replace anything.
 pub(super) fn publish(
     root: &File,
     to: &Destination,
     content: &[u8],
-    mode: Mode,
-    rename: fn(Place, Place) -> Result<()>,
+    old: Option<&Stat>,
 ) -> Result<()> {
+    let rename = if old.is_some() { entry::rename_replacing } else { entry::rename };
     with_scratch(root, to.parent, |base| {
-        prepare(base, to.below, content, mode)
+        prepare(base, to.below, content, old)
             .and_then(|()| rename((base, Name::SCRATCH), (to.parent, to.name)))
             .inspect_err(|_| clear(base))
     })?;
     entry::sync_directory(to.parent)
 }
 
-fn prepare(base: &File, below: Names, content: &[u8], mode: Mode) -> Result<()> {
+fn prepare(base: &File, below: Names, content: &[u8], old: Option<&Stat>) -> Result<()> {
     let (mut parent, mut name) = (None, Name::SCRATCH);
     for next in below.iter() {
         let directory = entry::create_directory(parent.as_ref().unwrap_or(base), name)?;
@@ -47,9 +49,20 @@ fn prepare(base: &File, below: Names, content: &[u8], mode: Mode) -> Result<()> 
         (parent, name) = (Some(directory), next);
     }
     let mut file = resolve::open_entry(parent.as_ref().unwrap_or(base), name, Purpose::Create)?;
-    entry::set_mode(&file, mode)?;
+    old.map_or_else(|| entry::set_mode(&file, PRIVATE_FILE), |old| inherit(&file, old, base))?;
     file.write_all(content).and_then(|()| file.sync_all()).map_err(entry::errno)?;
     parent.as_ref().map_or(Ok(()), entry::sync_directory)
+}
+
+/// The mode admits only the owner, so an edit by root must not take a file from the user whose
+/// folder this is. Nobody else is given one: they could have swapped theirs in to read the text.
+fn inherit(file: &File, old: &Stat, base: &File) -> Result<()> {
+    entry::set_mode(file, Mode::from_raw_mode(old.st_mode) & PRIVATE_FILE)?;
+    if old.st_uid != geteuid().as_raw() && old.st_uid == rustix::fs::fstat(base)?.st_uid {
+        // Only root may give a file away.
+        let _ = std::os::unix::fs::fchown(file, Some(old.st_uid), Some(old.st_gid));
+    }
+    Ok(())
 }
 
 /// Takes a directory out of sight with one rename, then takes it apart.

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::root;
 use super::tree::Tree;
 use crate::path::MemoryPath;
 use crate::store::{Change, Entry, Key, Metadata, StoreError, Transaction};
@@ -31,6 +32,7 @@ impl Transaction for FileTransaction<'_> {
                 with_names(from, |from| with_names(to, |to| tree.rename(from, to)))
             }
         }
+        .map_err(|error| root::blame_if_removed(&tree.root, error))
     }
 
     fn note(&mut self, key: Key<'_>) -> Result<Option<Vec<u8>>, StoreError> {
