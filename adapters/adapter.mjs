@@ -201,7 +201,7 @@ async function serve(file, root) {
   const replies = isPipe(REPLIES)
     ? new net.Socket({ fd: REPLIES, readable: false })
     : fs.createWriteStream("", { fd: REPLIES });
-  replies.on("error", (error) => fail(`cannot reply: ${error.message}`));
+  replies.on("error", (/** @type {Error} */ error) => fail(`cannot reply: ${error.message}`));
   for await (const line of lines(requests)) {
     if (line.trim() === "") continue;
     const reply = await answer(line, handler);

@@ -107,9 +107,10 @@ def as_handler(tool: Any) -> Handler:
     def has(method: str) -> bool:
         return callable(getattr(tool, method, None))
 
-    for method in ("call", "execute", "invoke"):
+    # The SDK's `execute` takes an object, and other people's a dictionary.
+    for method, wrap in (("call", dict), ("execute", Command), ("invoke", dict)):
         if has(method):
-            return bind(getattr(tool, method), dict)
+            return bind(getattr(tool, method), wrap)
     # Before `run`, which beside the six methods is more likely a helper than the way in.
     if all(map(has, COMMANDS)):
         methods = {command: bind(getattr(tool, command), Command) for command in COMMANDS}

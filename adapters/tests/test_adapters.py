@@ -67,6 +67,7 @@ class Python(Case):
             "def run(self, input): return input['path']",
             "def invoke(self, input, config=None, **rest): return input['path']",
             "def execute(self, command): return command['path']",
+            "def execute(self, command): return command.path",
             "def execute(self, **fields): return fields['path']",
             "def execute(self, command, **fields): return fields['path']",
             "def __call__(self, command, path=None): return path",

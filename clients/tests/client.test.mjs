@@ -131,8 +131,9 @@ test("a tenant may look like a flag", async () => {
 });
 
 test("a mistaken tenant is never dropped", () => {
-  for (const options of [{ tennant: "a" }, { tenant: null }, { tenant: {} }, { tenant: "\ud800" }]) {
-    assert.throws(() => makeTool(options), TypeError);
+  assert.throws(() => makeTool({ tennant: "a" }), TypeError);
+  for (const tenant of [undefined, null, {}, "\ud800"]) {
+    assert.throws(() => makeTool({ tenant }), TypeError);
   }
   assert.throws(() => makeTool({ tenant: "" }), PathwardenError);
 });

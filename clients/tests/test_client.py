@@ -152,6 +152,8 @@ class Options(Case):
 
     def test_a_mistaken_tenant_is_never_dropped(self):
         self.assertRaises(TypeError, self.tool, tennant="a")
+        for missing in (None, b"a", object()):
+            self.assertRaises(TypeError, self.tool, tenant=missing)
         self.assertRaises(PathwardenError, self.tool, tenant="")
         self.assertRaises(ValueError, self.tool, tenant="\udcc3\udca9")
 

@@ -24,7 +24,7 @@ class Options(TypedDict, total=False):
 
     program: StrPath | None
     sqlite: StrPath | None
-    tenant: str | None
+    tenant: str
     max_store_bytes: int | None
     max_files: int | None
     max_file_bytes: int | None
@@ -43,6 +43,9 @@ def serve_command(root: StrPath | None, options: Options) -> list[str]:
     # A misspelt `tenant` would otherwise put every user in one store.
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unknown option: {', '.join(sorted(unknown))}")
+    # So would a user id that turned out to be None.
+    if not isinstance(options.get("tenant", ""), str):
+        raise TypeError("tenant must be a string. Leave it out for a store without tenants.")
     command = [_find_program(options.get("program")), "serve"]
     for name, value in {"root": root, **options}.items():
         if name != "program" and value is not None:

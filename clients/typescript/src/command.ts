@@ -14,7 +14,8 @@ export interface ServeOptions {
   program?: string | undefined;
   root?: string | undefined;
   sqlite?: string | undefined;
-  tenant?: string | undefined;
+  /** Leave it out for a store without tenants: `undefined` is refused. */
+  tenant?: string;
   maxStoreBytes?: number | undefined;
   maxFiles?: number | undefined;
   maxFileBytes?: number | undefined;
@@ -67,7 +68,8 @@ export function serveCommand({ program: named, ...flags }: ServeOptions): Comman
 function flag(name: string, value: unknown): string[] {
   // A misspelt `tenant` would otherwise put every user in one store.
   if (!Object.hasOwn(KINDS, name)) throw new TypeError(`unknown option: ${name}`);
-  if (value === undefined) return [];
+  // So would a user id that turned out to be undefined.
+  if (value === undefined && name !== "tenant") return [];
   const kind = KINDS[name as Flag];
   if (typeof value !== (kind === "path" ? "string" : kind)) {
     throw new TypeError(`${name} must be a ${kind}`);
