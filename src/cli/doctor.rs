@@ -29,7 +29,10 @@ pub fn run(args: Args) -> super::Outcome {
         // A mistyped id must not pass for a healthy store.
         store = tenant.open_existing(&*store)?.ok_or("this store holds nothing of that tenant")?;
     } else if let Some(root) = args.location.root() {
-        doctor = doctor.with_host_root(&root.canonicalize()?);
+        doctor = doctor.with_location(root);
+    }
+    if let Some(database) = args.location.sqlite() {
+        doctor = doctor.with_location(database);
     }
     let report = doctor.examine(&*store)?;
     let text = if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };

@@ -6,7 +6,8 @@ use super::flags::{RemovalFlags, TenantFlag};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How long a memory may go without being viewed or changed, such as 90d or 12h
+    /// How long a memory may go without being viewed or changed, such as 90d, 12h or 6months
+    /// (6m is six minutes)
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     unread_for: Duration,
     #[command(flatten)]
@@ -20,16 +21,24 @@ pub struct Args {
 
 pub fn run(args: Args) -> super::Outcome {
     args.removal.run(|upkeep, report| {
-        let tenant = args.tenant.tenant.as_ref();
-        upkeep.expire(tenant, args.unread_for, |removal| report.row("", &removal))?;
-        if args.all_tenants {
-            for tenant in upkeep.tenants()? {
-                let prefix = format!("{}\t", tenant.key().as_str());
-                upkeep.expire(Some(&tenant), args.unread_for, |removal| {
-                    report.row(&prefix, &removal)
-                })?;
+        let chosen = args.tenant.tenant.as_ref();
+        if let Err(error) = upkeep.expire(chosen, args.unread_for, |gone| report.row("", &gone)) {
+            report.fail(&error.to_string());
+        }
+        let tenants = upkeep.tenants()?;
+        if let Some(chosen) = chosen {
+            if tenants.iter().all(|tenant| tenant.key() != chosen.key()) {
+                report.no_such_tenant();
             }
-        } else if tenant.is_none() && !upkeep.tenants()?.is_empty() {
+        } else if args.all_tenants {
+            for tenant in &tenants {
+                let key = tenant.key().as_str();
+                let row = |gone| report.row(&format!("{key}\t"), &gone);
+                if let Err(error) = upkeep.expire(Some(tenant), args.unread_for, row) {
+                    report.fail(&format!("[tenant {key}] {error}"));
+                }
+            }
+        } else if !tenants.is_empty() {
             report.line("Tenants were left out: add --tenant ID or --all-tenants to cover them.");
         }
         Ok(())

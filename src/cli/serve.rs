@@ -34,10 +34,20 @@ pub struct Args {
     #[arg(long)]
     read_only: bool,
     /// What becomes of a change that would store a credential
-    #[arg(long, value_enum, default_value_t)]
-    secrets: Secrets,
+    #[arg(long, value_enum, default_value = "refuse")]
+    secrets: SecretsName,
     #[command(flatten)]
     audit: AuditFlag,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SecretsName {
+    /// Refuse the change
+    Refuse,
+    /// Store a mark in the credential's place, and tell the model
+    Redact,
+    /// Store it
+    Allow,
 }
 
 pub fn run(args: Args) -> super::Outcome {
@@ -58,7 +68,11 @@ pub fn run(args: Args) -> super::Outcome {
 }
 
 fn policy(args: &Args) -> Result<Policy, String> {
-    let mut policy = Policy::new().read_only(args.read_only).secrets(args.secrets);
+    let mut policy = Policy::new().read_only(args.read_only).secrets(match args.secrets {
+        SecretsName::Refuse => Secrets::Refuse,
+        SecretsName::Redact => Secrets::Redact,
+        SecretsName::Allow => Secrets::Allow,
+    });
     if let Some(tenant) = &args.tenant.tenant {
         policy = policy.tenant(tenant.clone());
     }
@@ -67,6 +81,9 @@ fn policy(args: &Args) -> Result<Policy, String> {
     }
     if let Some(files) = args.max_files {
         policy = policy.max_files(files);
+    }
+    if args.audit.is_input_or_output() {
+        return Err("the audit log cannot be standard input or output, which a model uses".into());
     }
     if let Some(log) = args.audit.open(&args.location)? {
         policy = policy.audit(log);

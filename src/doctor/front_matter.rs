@@ -47,7 +47,8 @@ impl<'a> Document<'a> {
     pub fn split(file: &'a [u8]) -> Self {
         let text = file.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(file);
         let bom = file.len() - text.len();
-        let mut lines = text.split_inclusive(|&byte| byte == b'\n');
+        let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+        let mut lines = text.split_inclusive(|&byte| byte == line_end);
         let Some(opening) = lines.next().filter(|line| line.trim_ascii_end() == b"---") else {
             return Self { front: Front::None, body_start: bom };
         };

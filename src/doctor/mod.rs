@@ -1,10 +1,12 @@
 //! Finds faults in a store or a Claude Code memory folder, and changes nothing.
 //!
 //! `tree` looks at names, `content` at each file, and `index` at what `MEMORY.md` lists. All of
-//! them read through [`Store`], so no link is followed, whether on disk or in Markdown.
+//! them read through [`Store`], so no link is followed, whether on disk or in Markdown. `host`
+//! looks at the store's own files.
 
 mod content;
 mod front_matter;
+mod host;
 mod index;
 mod markdown;
 mod report;
@@ -12,7 +14,7 @@ mod secrets;
 mod target;
 mod tree;
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 pub use report::{Finding, Report};
 
@@ -36,7 +38,7 @@ use report::Findings;
 #[derive(Clone, Debug, Default)]
 pub struct Doctor {
     rules: Rules,
-    host_root: Option<Vec<String>>,
+    location: Option<PathBuf>,
 }
 
 impl Doctor {
@@ -53,13 +55,12 @@ impl Doctor {
         self
     }
 
-    /// Gives the folder's absolute path, so that an index link which spells it out is not taken
-    /// for one that leads outside. It is only compared, never opened.
+    /// Gives the store's directory or database file. The database's mode and the directory's
+    /// bookkeeping are then examined too, and an index link that spells out the directory's path is
+    /// not taken for one that leads outside.
     #[must_use]
-    pub fn with_host_root(mut self, root: &Path) -> Self {
-        let names = root.components().filter(|name| matches!(name, Component::Normal(_)));
-        self.host_root =
-            Some(names.map(|name| name.as_os_str().to_string_lossy().into()).collect());
+    pub fn with_location(mut self, location: impl Into<PathBuf>) -> Self {
+        self.location = Some(location.into());
         self
     }
 
@@ -67,10 +68,17 @@ impl Doctor {
     ///
     /// # Errors
     ///
-    /// If the root cannot be listed. Anything else that cannot be read is a `not-checked` finding.
+    /// If the root cannot be listed, or the location does not exist. Anything else that cannot be
+    /// read is a `not-checked` finding.
     pub fn examine(&self, store: &dyn Store) -> Result<Report, StoreError> {
         let mut findings = Findings::default();
-        let mut files = self.examine_tree(store, self.host_root.as_deref(), &mut findings)?;
+        let mut host_root = None;
+        if let Some(location) = &self.location {
+            let location = location.canonicalize()?;
+            host::examine(&location, &mut findings);
+            host_root = location.is_dir().then(|| names_of(&location));
+        }
+        let mut files = self.examine_tree(store, host_root.as_deref(), &mut findings)?;
         let keys = store.partitions().unwrap_or_else(|error| {
             if error.kind() != ErrorKind::Unsupported {
                 findings.unreadable("/memories", "Its list of tenants", &error);
@@ -101,4 +109,9 @@ impl Doctor {
         index::examine(&mut *transaction, &tree, host_root, findings);
         Ok(tree.files().count())
     }
+}
+
+fn names_of(path: &Path) -> Vec<String> {
+    let names = path.components().filter(|name| matches!(name, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy().into()).collect()
 }

@@ -23,7 +23,7 @@ pub struct Report {
 }
 
 /// One fault. Its text holds no control character and no credential.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     tenant_key: Option<String>,
@@ -72,6 +72,10 @@ impl Finding {
     #[must_use]
     pub fn tenant_key(&self) -> Option<&str> {
         self.tenant_key.as_deref()
+    }
+
+    fn order(&self) -> impl Ord {
+        (&self.tenant_key, &self.path, self.line, self.code, &self.message)
     }
 }
 
@@ -172,7 +176,7 @@ impl Findings {
     }
 
     pub fn into_report(mut self, files: usize) -> Report {
-        self.kept.sort();
+        self.kept.sort_by(|a, b| a.order().cmp(&b.order()));
         self.kept.dedup();
         Report { version: FORMAT_VERSION, files, findings: self.kept, omitted: self.omitted }
     }

@@ -8,7 +8,7 @@ use super::report::{Fault, Findings};
 use super::secrets;
 use crate::handler::escape::Escaped;
 use crate::path::{MemoryPath, Rules};
-use crate::store::{Entry, Kind, Metadata, StoreError, Transaction, is_reserved};
+use crate::store::{Entry, Kind, StoreError, Transaction, is_reserved};
 
 /// All that the store holds, by path.
 #[derive(Default)]
@@ -70,7 +70,8 @@ pub(super) fn examine(
     findings: &mut Findings,
 ) -> Result<Tree, StoreError> {
     let root = MemoryPath::ROOT.as_str();
-    check_permissions(root, transaction.metadata(MemoryPath::ROOT)?, findings);
+    let mode = transaction.metadata(MemoryPath::ROOT)?.mode();
+    check_permissions(root, Kind::Directory, mode, findings);
     let mut tree = Tree::default();
     tree.insert(root, Node::Directory);
     let mut pending = vec![root.to_string()];
@@ -123,20 +124,26 @@ fn check_entry(
     secrets::check_name(&path, entry.name(), findings);
     // The mode of `.git` itself already says who can reach the thousands of files in it.
     if !is_hidden(directory) {
-        check_permissions(&path, entry.metadata(), findings);
+        check_permissions(&path, entry.metadata().kind(), entry.metadata().mode(), findings);
     }
-    let (fault, message) = match entry.metadata().kind() {
-        Kind::File | Kind::Directory if !is_reachable => return (path, Node::Closed),
-        Kind::File => return (path, Node::File { size: entry.metadata().size() }),
-        Kind::Directory => return (path, Node::Directory),
+    check_kind(&path, entry.metadata().kind(), findings);
+    match entry.metadata().kind() {
+        Kind::File if is_reachable => (path, Node::File { size: entry.metadata().size() }),
+        Kind::Directory if is_reachable => (path, Node::Directory),
+        _ => (path, Node::Closed),
+    }
+}
+
+pub(super) fn check_kind(path: &str, kind: Kind, findings: &mut Findings) {
+    let (fault, message) = match kind {
+        Kind::File | Kind::Directory => return,
         Kind::Link => (Fault::Link, "It is a symbolic link, which may lead anywhere. Remove it."),
         Kind::HardLinked => {
             (Fault::HardLink, "It has another name, which may lie outside. Replace it with a copy.")
         }
         Kind::Special => (Fault::SpecialFile, "It is a FIFO, a socket or a device. Remove it."),
     };
-    findings.add(fault, &path, None, message);
-    (path, Node::Closed)
+    findings.add(fault, path, None, message);
 }
 
 fn refusal(path: &str, name: &[u8], rules: Rules) -> Option<String> {
@@ -154,10 +161,19 @@ fn refusal(path: &str, name: &[u8], rules: Rules) -> Option<String> {
     Some(format!("The validator refuses it ({}). {error}", error.code()))
 }
 
-fn check_permissions(path: &str, metadata: Metadata, findings: &mut Findings) {
-    if let Some(mode) = metadata.mode()
-        && mode & 0o066 != 0
-        && metadata.kind() != Kind::Link
+pub(super) fn is_loose(mode: u32) -> bool {
+    mode & 0o066 != 0
+}
+
+pub(super) fn check_permissions(
+    path: &str,
+    kind: Kind,
+    mode: Option<u32>,
+    findings: &mut Findings,
+) {
+    if let Some(mode) = mode
+        && is_loose(mode)
+        && kind != Kind::Link
     {
         let message =
             format!("Mode {mode:04o} lets others read or write it. Run `chmod go=` on it.");

@@ -36,6 +36,10 @@ pub use upkeep::{Removal, Upkeep};
 ///
 /// let policy = Policy::new().tenant(Tenant::new("user-17")?).max_store_bytes(1 << 20).max_files(500);
 /// let handler = Handler::new(MemoryStore::new()).with_policy(policy)?;
+/// let result = handler.handle(&serde_json::json!({
+///     "command": "create", "path": "/memories/big.md", "file_text": "x".repeat(2 << 20),
+/// }));
+/// assert_eq!(result.error_code(), Some("quota"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]

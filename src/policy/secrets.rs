@@ -12,15 +12,14 @@ use crate::store::{Change, ErrorKind, StoreError, Transaction};
 
 /// What becomes of a change that would store a credential of a well-known format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Secrets {
-    /// Refuse the change
+    /// Refuse the change.
     #[default]
     Refuse,
-    /// Store `[REDACTED]` in the credential's place, and tell the model
+    /// Store `[REDACTED]` in the credential's place, and tell the model.
     Redact,
-    /// Store it
+    /// Store it.
     Allow,
 }
 

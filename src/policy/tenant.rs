@@ -1,7 +1,5 @@
 //! One `/memories` for each user.
 
-use std::str::FromStr;
-
 use super::digest::sha256;
 use crate::store::{Key, Store, StoreError};
 
@@ -14,7 +12,7 @@ use crate::store::{Key, Store, StoreError};
 /// ```
 /// use pathwarden::policy::Tenant;
 ///
-/// assert_eq!(Tenant::new("..")?.id(), Some(".."));
+/// assert!(Tenant::new("..")?.key().as_str().starts_with("5ec1f7e700f37c3d"));
 /// assert_ne!(Tenant::new("Ann")?.key(), Tenant::new("ann")?.key());
 /// assert!(Tenant::new("").is_err());
 /// # Ok::<(), pathwarden::policy::TenantError>(())
@@ -37,6 +35,10 @@ impl Tenant {
     pub const MAX_ID_BYTES: usize = 1024;
 
     /// Takes any text of 1 to [`MAX_ID_BYTES`](Self::MAX_ID_BYTES) bytes, exactly as it is.
+    ///
+    /// # Errors
+    ///
+    /// If `id` is empty or longer.
     pub fn new(id: &str) -> Result<Self, TenantError> {
         if !(1..=Self::MAX_ID_BYTES).contains(&id.len()) {
             return Err(TenantError { length: id.len() });
@@ -52,8 +54,7 @@ impl Tenant {
     }
 
     /// The id as given, or `None` for a tenant that was found in a store, which keeps no ids.
-    #[must_use]
-    pub fn id(&self) -> Option<&str> {
+    pub(crate) fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }
 
@@ -64,7 +65,7 @@ impl Tenant {
     }
 
     /// The tenant's part of `store`, which exists from its first change.
-    pub(crate) fn open(&self, store: &dyn Store) -> Result<Box<dyn Store>, StoreError> {
+    pub(super) fn open(&self, store: &dyn Store) -> Result<Box<dyn Store>, StoreError> {
         store.partition(self.key())
     }
 
@@ -74,13 +75,5 @@ impl Tenant {
         store: &dyn Store,
     ) -> Result<Option<Box<dyn Store>>, StoreError> {
         store.partitions()?.contains(&self.key).then(|| self.open(store)).transpose()
-    }
-}
-
-impl FromStr for Tenant {
-    type Err = TenantError;
-
-    fn from_str(id: &str) -> Result<Self, TenantError> {
-        Self::new(id)
     }
 }

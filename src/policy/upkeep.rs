@@ -4,13 +4,16 @@ use std::time::{Duration, SystemTime};
 
 use super::audit::{AuditLog, Call, Fingerprint, Record};
 use super::guard::Guard;
-use super::walk::{Item, walk};
-use super::{Policy, Tenant, notes, stamps};
+use super::walk::{Item, is_permission_denied, walk};
+use super::{Policy, Tenant, notes, scrub, stamps};
 use crate::path::MemoryPath;
 use crate::store::{Access, Change, ErrorKind, Kind, Store, StoreError, Transaction};
 
 /// The index, which Claude Code loads without a `view`.
 const INDEX_NAME: &str = "MEMORY.md";
+/// People keep memory folders under version control, and removing its old files would destroy it.
+const VERSION_CONTROL: [&str; 8] =
+    [".git", ".gitattributes", ".gitignore", ".gitmodules", ".hg", ".hgignore", ".jj", ".svn"];
 
 /// Removes what has gone unused, or all that a tenant stored.
 ///
@@ -19,16 +22,23 @@ const INDEX_NAME: &str = "MEMORY.md";
 /// ```
 /// use std::time::Duration;
 ///
-/// use pathwarden::policy::{Tenant, Upkeep};
-/// use pathwarden::store::MemoryStore;
+/// use pathwarden::policy::{Policy, Tenant, Upkeep};
+/// use pathwarden::{handler::Handler, store::MemoryStore};
 ///
-/// let store = MemoryStore::new();
+/// let (store, tenant) = (MemoryStore::new(), Tenant::new("user-17")?);
+/// let handler = Handler::new(store.clone()).with_policy(Policy::new().tenant(tenant.clone()))?;
+/// let _ = handler.handle(&serde_json::json!({
+///     "command": "create", "path": "/memories/tea.md", "file_text": "No sugar.",
+/// }));
+///
 /// let upkeep = Upkeep::new(&store).confirmed(true);
 /// for tenant in upkeep.tenants()? {
 ///     let ninety_days = Duration::from_secs(90 * 24 * 60 * 60);
-///     upkeep.expire(Some(&tenant), ninety_days, |removal| println!("{}", removal.path()))?;
+///     upkeep.expire(Some(&tenant), ninety_days, |removal| println!("{:?}", removal.path()))?;
 /// }
-/// assert_eq!(upkeep.erase(&Tenant::new("user-17")?)?, None);
+/// let erased = upkeep.erase(&tenant)?.unwrap_or_default();
+/// assert_eq!(erased[0].path(), "/memories/tea.md");
+/// assert!(upkeep.tenants()?.is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use]
@@ -82,48 +92,71 @@ impl<'a> Upkeep<'a> {
     }
 
     /// The store's tenants. It keeps their keys, but not their ids.
+    ///
+    /// # Errors
+    ///
+    /// If the store has no partitions, or cannot list them.
     pub fn tenants(&self) -> Result<Vec<Tenant>, StoreError> {
         Ok(self.store.partitions()?.into_iter().filter_map(Tenant::from_key).collect())
     }
 
-    /// Removes the files that nobody has viewed, changed or moved for `unread_for`, except any
-    /// `MEMORY.md`, and tells `report` of each. With no tenant it covers the memories of none.
+    /// Removes the files that nobody has viewed, changed or moved for `unread_for`, and tells
+    /// `report` of each. It spares any `MEMORY.md`, and the files of version control. With no
+    /// tenant it covers the memories of none.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the log fails. A file that this user may not remove does not stop the run,
+    /// but makes it fail at the end.
     pub fn expire(
         &self,
         tenant: Option<&Tenant>,
         unread_for: Duration,
         mut report: impl FnMut(Removal),
     ) -> Result<(), StoreError> {
-        let partition = tenant.map(|tenant| tenant.open_existing(self.store)).transpose()?;
-        let store = match &partition {
-            Some(Some(partition)) => partition,
-            Some(None) => return Ok(()),
-            None => self.store,
-        };
+        let partition = tenant.map(|tenant| tenant.open(self.store)).transpose()?;
+        let store = partition.as_deref().unwrap_or(self.store);
         let cutoff = SystemTime::now().checked_sub(unread_for).map_or(0, notes::millis);
         let guard = Guard::new(
             Policy { tenant: tenant.cloned(), audit: self.audit.clone(), ..Policy::new() },
             self.store,
         )?;
         let items = walk(&mut *store.begin(Access::Read)?, MemoryPath::ROOT)?;
+        let (mut first_denial, mut denials) = (None, 0);
         for item in items {
             let Some(path) = item.path() else { continue };
-            if is_expired(&mut *store.begin(Access::Read)?, path, cutoff)?
-                && (!self.is_confirmed || remove_if_expired(&guard, self.store, path, cutoff)?)
-            {
-                report(Removal::of(item));
+            let expired = is_expired(&mut *store.begin(Access::Read)?, path, cutoff);
+            let removed = match expired {
+                Ok(true) if self.is_confirmed => {
+                    remove_if_expired(&guard, self.store, path, cutoff)
+                }
+                listed => listed,
+            };
+            match removed {
+                Ok(true) => report(Removal::of(item)),
+                Ok(false) => {}
+                Err(error) if is_permission_denied(&error) => {
+                    first_denial.get_or_insert((item.text, error));
+                    denials += 1;
+                }
+                Err(error) => return Err(not_expired(&item.text, 0, &error)),
             }
         }
-        if self.is_confirmed {
+        // Only where there are notes, since a writer would make a missing tenant.
+        if self.is_confirmed && !store.begin(Access::Read)?.note_keys()?.is_empty() {
             let mut tx = store.begin(Access::Write)?;
             stamps::tidy(&mut *tx)?;
             tx.commit()?;
         }
-        Ok(())
+        first_denial.map_or(Ok(()), |(path, error)| Err(not_expired(&path, denials - 1, &error)))
     }
 
     /// Removes all that `tenant` stored, bookkeeping included, and returns the memories. `None`
     /// means that the store has no such tenant.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the log fails. Part may be left, which another call removes.
     pub fn erase(&self, tenant: &Tenant) -> Result<Option<Vec<Removal>>, StoreError> {
         let partition = tenant.open_existing(self.store)?;
         let mut removals = None;
@@ -163,7 +196,8 @@ fn is_expired(
     path: MemoryPath<'_>,
     cutoff: u64,
 ) -> Result<bool, StoreError> {
-    if path.names().last().is_none_or(|name| name.eq_ignore_ascii_case(INDEX_NAME)) {
+    let is_index = path.names().last().is_some_and(|name| name.eq_ignore_ascii_case(INDEX_NAME));
+    if is_index || path.names().any(|name| VERSION_CONTROL.contains(&name)) {
         return Ok(false);
     }
     match tx.metadata(path) {
@@ -190,6 +224,11 @@ fn remove_if_expired(
     let removed = tx.apply(Change::Delete { path }).and_then(|()| tx.commit());
     guarded.finish(failure_code(&removed));
     removed.map(|()| true)
+}
+
+fn not_expired(path: &str, others: usize, cause: &StoreError) -> StoreError {
+    let others = if others == 0 { String::new() } else { format!(" and {others} more") };
+    StoreError::new(cause.kind(), format!("{}{others} could not be expired. {cause}", scrub(path)))
 }
 
 fn call<'a>(command: &'a str, path: MemoryPath<'a>) -> Call<'a> {

@@ -51,7 +51,10 @@ pub(super) fn walk(tx: &mut dyn Transaction, top: MemoryPath<'_>) -> Result<Vec<
 
 /// The directory went away, or is closed to this user as `lost+found` is.
 fn is_out_of_reach(error: &StoreError) -> bool {
+    error.kind() != ErrorKind::Io || is_permission_denied(error)
+}
+
+pub(super) fn is_permission_denied(error: &StoreError) -> bool {
     let cause = error.source().and_then(|source| source.downcast_ref::<io::Error>());
-    error.kind() != ErrorKind::Io
-        || cause.is_some_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)
 }

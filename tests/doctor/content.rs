@@ -112,3 +112,11 @@ fn no_report_repeats_a_secret() {
         assert!(!printed.contains(&token[4..12]), "{printed}");
     }
 }
+
+#[test]
+fn front_matter_is_read_with_any_line_ending() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = ["---", "name: a", "type: habit", "---", "Text"].join(ending);
+        assert_eq!(faults(&[("a.md", text)]), ["unknown-type a.md:3"], "{ending:?}");
+    }
+}

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use pathwarden::policy::Tenant;
-use pathwarden::store::FileStore;
+use pathwarden::store::{FileStore, SqliteStore};
 use serde_json::{Value, json};
 
 use super::*;
@@ -150,4 +150,42 @@ fn tenants_are_examined_together_or_alone() {
         assert!(report.contains(Tenant::new("ann").unwrap().key().as_str()), "{report}");
         assert!(before == (snapshot(&root), fs::read(&database).ok()));
     }
+}
+
+#[test]
+fn a_database_that_others_can_read_is_reported() {
+    let parent = tempfile::tempdir().unwrap();
+    let database = parent.path().join("store.db");
+    let store = SqliteStore::open(&database).unwrap();
+    fill(&store.partition(Tenant::new("ann").unwrap().key()).unwrap(), &[("a.md", "a")]);
+    for (mode, expected) in [(0o600, 0), (0o640, 1)] {
+        fs::set_permissions(&database, Permissions::from_mode(mode)).unwrap();
+        for flags in [&[][..], &["--tenant", "ann"]] {
+            let (code, report) = doctor("--sqlite", &database, flags);
+            assert_eq!(code, expected, "{report}");
+            assert_eq!(report.contains("The database has mode 0640"), expected == 1);
+        }
+    }
+}
+
+#[test]
+fn a_link_or_a_loose_mode_among_the_tenants_is_reported() {
+    let (parent, root) = folder(&[]);
+    let [ann, bob] = ["ann", "bob"].map(|id| Tenant::new(id).unwrap());
+    fill(&FileStore::open(&root).unwrap().partition(ann.key()).unwrap(), &[("a.md", "a")]);
+    assert_eq!(findings(&root), NONE);
+
+    let tenants = root.read_dir().unwrap().next().unwrap().unwrap();
+    symlink(parent.path(), tenants.path().join(bob.key().as_str())).unwrap();
+    symlink(parent.path(), root.join(".pathwarden-x")).unwrap();
+    fs::set_permissions(tenants.path(), Permissions::from_mode(0o777)).unwrap();
+    let tenants = format!("/memories/{}", tenants.file_name().display());
+    assert_eq!(
+        findings(&root),
+        [
+            format!("loose-permissions {tenants}"),
+            format!("link {tenants}/{}", bob.key().as_str()),
+            "link /memories/.pathwarden-x".into(),
+        ]
+    );
 }

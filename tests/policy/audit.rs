@@ -250,3 +250,15 @@ fn the_log_cannot_be_the_database_or_its_journal() {
     }
     assert_eq!(site.read("a.md").unwrap(), "kept");
 }
+
+#[test]
+fn the_log_cannot_be_the_stream_of_requests_or_replies() {
+    for site in Site::on_disk() {
+        for stream in ["/dev/stdin", "/dev/stdout"] {
+            let output = site.run(&format!("serve --audit {stream}"));
+            assert_eq!(output.status.code(), Some(2));
+            assert!(String::from_utf8_lossy(&output.stderr).contains("standard input or output"));
+        }
+        assert_eq!(site.serve("--audit /dev/stderr", &[create("a.md", "a")])[0]["is_error"], false);
+    }
+}

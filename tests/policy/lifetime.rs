@@ -1,9 +1,11 @@
-use std::fs::{self, File, FileTimes};
-use std::os::unix::fs::symlink;
+use std::fs::{self, File, FileTimes, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::thread::sleep;
 use std::time::{Duration, SystemTime};
 
+use pathwarden::handler::Handler;
 use pathwarden::policy::{Policy, Tenant, Upkeep};
+use pathwarden::store::{Access, Key, MemoryStore, Store, StoreError, Transaction};
 use serde_json::json;
 
 use crate::support::*;
@@ -252,4 +254,68 @@ fn erasure_removes_a_link_and_not_its_target() {
     symlink(site.path("outside"), file.with_file_name("link")).unwrap();
     assert!(!site.stdout("erase --tenant ann --yes").contains("kept"));
     assert!(site.path("outside/kept.md").exists() && !file.parent().unwrap().exists());
+}
+
+#[test]
+fn expiry_spares_version_control_but_no_other_hidden_file() {
+    let site = Site::files();
+    fs::create_dir_all(site.path("store/.git/objects")).unwrap();
+    for name in [".git/HEAD", ".git/objects/ab", ".gitignore", ".github.md"] {
+        plant_old(&site, &format!("store/{name}"));
+    }
+    let output = site.stdout("expire --unread-for 90d --yes");
+    assert_eq!(output, "/memories/.github.md\nRemoved 1 memory (3 bytes).\n");
+}
+
+#[test]
+fn a_mistyped_tenant_is_pointed_out() {
+    for site in Site::on_disk() {
+        accept(&site.handler(tenant("ann")), create("a.md", "a"));
+        for command in ["erase", "expire --unread-for 1d"] {
+            assert!(site.stdout(&format!("{command} --tenant Ann")).contains("no such tenant"));
+            assert!(!site.stdout(&format!("{command} --tenant ann")).contains("no such tenant"));
+        }
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_removed_is_named_and_the_rest_still_expire() {
+    let site = Site::files();
+    for name in ["closed/a", "closed/b", "open"] {
+        accept(&site.handler(Policy::new()), create(name, ""));
+    }
+    accept(&site.handler(tenant("ann")), create("a", ""));
+    sleep(PAUSE);
+    let set_mode =
+        |mode| fs::set_permissions(site.path("store/closed"), Permissions::from_mode(mode));
+    set_mode(0o500).unwrap();
+    let output = site.run_unprivileged("expire --unread-for 0s --all-tenants --yes");
+    set_mode(0o700).unwrap();
+
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));
+    assert_eq!(output.status.code(), Some(2), "{output:?}");
+    assert!(stdout.starts_with("/memories/open\n") && stdout.contains("Removed 2"), "{output:?}");
+    assert!(stderr.contains("/memories/closed/a and 1 more could not be expired"), "{stderr}");
+}
+
+/// Listing them all for each one makes a run over every tenant take quadratic time.
+#[test]
+fn expiring_one_tenant_does_not_list_the_others() {
+    struct Unlistable(MemoryStore);
+    impl Store for Unlistable {
+        fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, StoreError> {
+            self.0.begin(access)
+        }
+
+        fn partition(&self, key: Key<'_>) -> Result<Box<dyn Store>, StoreError> {
+            self.0.partition(key)
+        }
+    }
+    let store = Unlistable(MemoryStore::new());
+    accept(&Handler::new(store.0.clone()).with_policy(tenant("ann")).unwrap(), create("a", ""));
+    sleep(PAUSE);
+    let (upkeep, ann) = (Upkeep::new(&store).confirmed(true), Tenant::new("ann").unwrap());
+    let mut removed = 0;
+    upkeep.expire(Some(&ann), Duration::ZERO, |_| removed += 1).unwrap();
+    assert_eq!(removed, 1);
 }

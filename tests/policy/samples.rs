@@ -13,6 +13,9 @@ pub const TOKENS: &[&str] = &[
     "sk-{a20}T3BlbkFJ{a20}", "sk-or-v1-{h64}", "sk-{h32}", "hf_{a34}", "gsk_{a52}", "xai-{a80}", "pplx-{a48}",
     "sk_live_{a24}", "rk_live_{a99}", "whsec_{a32}", "SG.{a22}.{a43}", "npm_{a36}", "pypi-AgEIcHlwaS5vcmc{a70}",
     "dckr_pat_{a27}", "hvs.{a95}", "eyJ{a33}.eyJ{a50}.{a43}", "AGE-SECRET-KEY-1{u58}",
+    "xoxc-{d12}-{d13}-{d13}-{h64}", "xoxd-{a30}%2F{a60}%3D", "r8_{a37}", "nvapi-{a30}-{a33}",
+    // Shorter than what is issued today, or cut short, and plainly a credential all the same.
+    "sk-ant-{a40}", "sk-ant-api-{a24}", "sk-proj-{a32}", "xoxb-{a40}", "xoxp-{d12}-{a12}",
 ];
 
 /// Credentials that are known by what comes before them.
@@ -99,6 +102,7 @@ pub fn harmless() -> Vec<String> {
         "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{a48} laptop",
         "Keys look like sk-ant-... or sk-ant-api03-... and tokens start with ghp_ or xoxb- or AKIA.",
         "sk-ant-api03-your-api-key-goes-here xoxb-your-bot-token pk_live_{a24}",
+        "sk-ant-keys-are-rotated-by-the-platform-team sk-proj-keys-belong-to-one-project xoxb-style-bot-tokens",
         "task-{h32} risk-assessment-for-the-second-quarter-of-the-year disk-{h40}",
         "npm_config_registry_for_the_private_mirror hf_hub_download ASIAPACIFICREGIONALOFFICES",
         "data:image/png;base64,{a80}AIza{a40}AKIA{u16}{a80}",

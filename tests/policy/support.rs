@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Read, Write};
+use std::os::unix::fs::lchown;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::Arc;
@@ -13,6 +15,8 @@ use pathwarden::policy::{AuditLog, Policy, Tenant};
 use pathwarden::store::{Access, FileStore, Key, MemoryStore, SqliteStore, Store};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
 
 /// A store in a temporary directory.
 pub struct Site {
@@ -88,7 +92,30 @@ impl Site {
 
     /// Starts the program on this store, in the site's directory.
     pub fn spawn(&self, words: &str) -> Child {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_pathwarden"));
+        self.start(Command::new(PROGRAM), words)
+    }
+
+    /// Runs the program so that modes bind it. Under root, it runs as `nobody`, who gets the site.
+    pub fn run_unprivileged(&self, words: &str) -> Output {
+        const NOBODY: u32 = 65534;
+        if !rustix::process::geteuid().is_root() {
+            return self.run(words);
+        }
+        for path in self.snapshot().into_keys() {
+            lchown(path, Some(NOBODY), Some(NOBODY)).unwrap();
+        }
+        // The build directory may be closed to others. A copy made by this process could still be
+        // open for writing in another thread's child, and so fail to start.
+        assert!(
+            Command::new("cp").arg(PROGRAM).arg(self.path("program")).status().unwrap().success()
+        );
+        lchown(self.path("program"), Some(NOBODY), Some(NOBODY)).unwrap();
+        let mut command = Command::new(self.path("program"));
+        command.uid(NOBODY).gid(NOBODY);
+        self.start(command, words).wait_with_output().unwrap()
+    }
+
+    fn start(&self, mut command: Command, words: &str) -> Child {
         command.args(words.split(' ')).args([self.flag, "store"]).current_dir(&self.directory);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }

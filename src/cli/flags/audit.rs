@@ -20,4 +20,21 @@ impl AuditFlag {
             .map(Some)
             .map_err(|error| format!("cannot use {} as the audit log: {error}", path.display()))
     }
+
+    /// Whether the log is this process's standard input or output, under any name. A terminal and
+    /// `/dev/null` do not count, since nothing written to them comes back as a request or a reply.
+    #[cfg(unix)]
+    pub fn is_input_or_output(&self) -> bool {
+        use rustix::fs::{FileType, fstat, stat};
+
+        let Some(Ok(log)) = self.audit.as_ref().map(stat) else { return false };
+        let mut streams = [fstat(std::io::stdin()), fstat(std::io::stdout())].into_iter().flatten();
+        FileType::from_raw_mode(log.st_mode) != FileType::CharacterDevice
+            && streams.any(|stream| (stream.st_dev, stream.st_ino) == (log.st_dev, log.st_ino))
+    }
+
+    #[cfg(not(unix))]
+    pub fn is_input_or_output(&self) -> bool {
+        false
+    }
 }

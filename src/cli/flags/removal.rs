@@ -26,6 +26,7 @@ pub struct RemovalFlags {
 pub struct Report {
     files: u64,
     bytes: u64,
+    has_failed: bool,
     output_error: Option<io::Error>,
 }
 
@@ -51,6 +52,7 @@ impl RemovalFlags {
         });
         match report.output_error {
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ if report.has_failed => Err("some memories may be left, as reported above".into()),
             _ => Ok(ExitCode::SUCCESS),
         }
     }
@@ -61,6 +63,16 @@ impl Report {
         self.files += 1;
         self.bytes = self.bytes.saturating_add(removal.size());
         self.line(&format!("{prefix}{}", Escaped(scrub(removal.path()).as_bytes())));
+    }
+
+    /// Reports a failure that does not stop the rest of the work.
+    pub fn fail(&mut self, cause: &str) {
+        self.has_failed = true;
+        let _ = writeln!(io::stderr(), "pathwarden: {}", Escaped(cause.as_bytes()));
+    }
+
+    pub fn no_such_tenant(&mut self) {
+        self.line("The store has no such tenant. An id must match byte for byte.");
     }
 
     /// A reader that has gone away does not leave the work half done.

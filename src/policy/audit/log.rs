@@ -14,15 +14,15 @@ use super::placement;
 ///
 /// ```
 /// use pathwarden::policy::{AuditLog, Policy};
+/// use pathwarden::{handler::Handler, store::MemoryStore};
 ///
 /// # let directory = tempfile::tempdir()?;
-/// let root = directory.path().join("memories");
-/// std::fs::create_dir(&root)?;
-/// let log = AuditLog::open(directory.path().join("audit.jsonl"), Some(&root))?;
-/// let policy = Policy::new().audit(log);
-///
-/// assert!(AuditLog::open(root.join("audit.jsonl"), Some(&root)).is_err());
-/// # Ok::<(), std::io::Error>(())
+/// # let path = directory.path().join("audit.jsonl");
+/// let policy = Policy::new().audit(AuditLog::open(&path, None)?);
+/// let handler = Handler::new(MemoryStore::new()).with_policy(policy)?;
+/// let _ = handler.handle(&serde_json::json!({"command": "view", "path": "/memories/../x"}));
+/// assert!(std::fs::read_to_string(&path)?.contains(r#""code":"dot-name""#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct AuditLog {
@@ -62,13 +62,23 @@ impl AuditLog {
         }
         file.lock()?;
         let length = file.metadata()?.len();
-        if self.ends_in_torn_line() {
+        if length == 0 {
+            self.sync_directory();
+        } else if self.ends_in_torn_line() {
             bytes.insert(0, b'\n');
         }
         file.write_all(&bytes).and_then(|()| flush(&file)).inspect_err(|_| {
             // A full disk can take part of a line.
             let _ = file.set_len(length);
         })
+    }
+
+    /// A flushed line is no use if a power cut takes the new file's name. A directory that cannot
+    /// be opened or flushed is no reason to refuse changes.
+    fn sync_directory(&self) {
+        if let Some(Ok(directory)) = self.path.parent().map(File::open) {
+            let _ = directory.sync_all();
+        }
     }
 
     /// A power cut can leave one.
