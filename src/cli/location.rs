@@ -66,11 +66,13 @@ impl Location {
 
     #[cfg(unix)]
     fn open_directory(&self, root: &Path, if_missing: IfMissing) -> Opened {
+        use crate::store::{FileStore, fs::Route};
+
         let store = match if_missing {
-            IfMissing::Create => crate::store::FileStore::open(root)?,
-            IfMissing::Fail => crate::store::FileStore::open_existing(root)?,
+            IfMissing::Create => FileStore::open(root)?,
+            IfMissing::Fail => FileStore::open_existing(root)?,
         };
-        Ok(Box::new(if self.no_openat2 { store.without_openat2() } else { store }))
+        Ok(Box::new(if self.no_openat2 { store.with_route(Route::Walk) } else { store }))
     }
 
     #[cfg(not(unix))]

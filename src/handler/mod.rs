@@ -1,7 +1,7 @@
-//! A command in, a reply out.
-//!
-//! `request` reads what a model sent, `command` validates it, `execute` runs it as one
-//! transaction, and `wording` holds all that the model is told.
+//! A command in, a reply out. Start at [`Handler`].
+
+// `request` reads what a model sent, `command` validates it, `execute` runs it as one transaction,
+// and `wording` holds all that the model is told.
 
 mod command;
 mod edit;
@@ -63,6 +63,19 @@ impl Handler {
     pub(crate) const DEFAULT_MAX_FILE_BYTES: u64 = 4 << 20;
 
     /// A handler with the host's rules: [`Rules::Unix`] on Unix, and else [`Rules::Portable`].
+    ///
+    /// ```
+    /// # use pathwarden::{Rules, handler::Handler, store::MemoryStore};
+    /// let handler = Handler::new(MemoryStore::new())
+    ///     .with_rules(Rules::Portable)
+    ///     .with_overwrite(true)
+    ///     .with_max_file_bytes(64 << 10);
+    /// let input = serde_json::json!({"command": "create", "path": "/memories/a", "file_text": ""});
+    /// std::thread::scope(|threads| {
+    ///     threads.spawn(|| assert!(!handler.handle(&input).is_error()));
+    ///     threads.spawn(|| assert!(!handler.handle(&input).is_error()));
+    /// });
+    /// ```
     pub fn new(store: impl Store + 'static) -> Self {
         Self {
             store: Box::new(store),
@@ -97,6 +110,8 @@ impl Handler {
     }
 
     /// Answers a `tool_use` block, or its bare `input`. A failure is a result too, for the model.
+    ///
+    /// This blocks on the disk and on other writers, so async code should give it a thread.
     ///
     /// ```
     /// # use pathwarden::{handler::Handler, store::MemoryStore};

@@ -71,7 +71,7 @@ impl ToolResult {
         self.outcome.as_ref().err().map(Failure::code)
     }
 
-    /// The text for the model. It is empty for an image.
+    /// The text for the model. It is empty for an image, which only the serialised block holds.
     #[must_use]
     pub fn text(&self) -> &str {
         match &self.outcome {

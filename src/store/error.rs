@@ -4,6 +4,14 @@ use std::borrow::Cow;
 use std::io;
 
 /// A store's refusal or failure. A model reads its message, so that never holds a host path.
+///
+/// ```
+/// use pathwarden::store::{ErrorKind, StoreError};
+///
+/// let error = StoreError::new(ErrorKind::Io, "The database is restarting. Try again.");
+/// assert_eq!(error.kind().code(), "io");
+/// assert_eq!(StoreError::from(ErrorKind::NotFound).to_string(), "The path does not exist.");
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct StoreError {

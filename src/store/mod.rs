@@ -29,6 +29,62 @@ pub use sqlite::SqliteStore;
 use crate::path::MemoryPath;
 
 /// A tree of memories that threads can share.
+///
+/// A backend implements [`begin`](Self::begin) and five methods of [`Transaction`]. The handler has
+/// by then refused unsafe and reserved paths, changes to the root, and moves into themselves.
+///
+/// ```
+/// use std::io::Read;
+///
+/// use pathwarden::store::*;
+/// use pathwarden::{MemoryPath, handler::Handler};
+///
+/// /// One file that never changes.
+/// struct Welcome;
+/// const TEXT: &[u8] = b"Hello.";
+///
+/// impl Store for Welcome {
+///     fn begin(&self, _: Access) -> Result<Box<dyn Transaction + '_>, StoreError> {
+///         Ok(Box::new(Welcome))
+///     }
+/// }
+///
+/// impl Transaction for Welcome {
+///     fn metadata(&mut self, path: MemoryPath<'_>) -> Result<Metadata, StoreError> {
+///         match path.as_str() {
+///             "/memories" => Ok(Metadata::new(Kind::Directory, 0)),
+///             "/memories/welcome.md" => Ok(Metadata::new(Kind::File, TEXT.len() as u64)),
+///             _ => Err(ErrorKind::NotFound.into()),
+///         }
+///     }
+///
+///     fn open(&mut self, path: MemoryPath<'_>) -> Result<Box<dyn Read + '_>, StoreError> {
+///         match self.metadata(path)?.kind() {
+///             Kind::File => Ok(Box::new(TEXT)),
+///             _ => Err(ErrorKind::IsDirectory.into()),
+///         }
+///     }
+///
+///     fn list(&mut self, path: MemoryPath<'_>) -> Result<Vec<Entry>, StoreError> {
+///         let file = Metadata::new(Kind::File, TEXT.len() as u64);
+///         match self.metadata(path)?.kind() {
+///             Kind::Directory => Ok(vec![Entry::new("welcome.md", file)]),
+///             _ => Err(ErrorKind::NotDirectory.into()),
+///         }
+///     }
+///
+///     fn apply(&mut self, _: Change<'_>) -> Result<(), StoreError> {
+///         Err(ErrorKind::ReadOnly.into())
+///     }
+///
+///     fn commit(self: Box<Self>) -> Result<(), StoreError> {
+///         Ok(())
+///     }
+/// }
+///
+/// let view = serde_json::json!({"command": "view", "path": "/memories"});
+/// assert!(Handler::new(Welcome).handle(&view).text().ends_with("6B\t/memories/welcome.md"));
+/// ```
 pub trait Store: Send + Sync {
     /// Starts a transaction. One for [`Access::Write`] excludes every other writer, in this
     /// process and in others, until it ends.
@@ -108,7 +164,8 @@ pub trait Transaction {
 
 /// The ways in which a command changes a store.
 ///
-/// Missing parents of a destination are created. The root is never a valid target.
+/// Missing parents of a destination are created. The root is never a valid target. No variant will
+/// be added, so a store can match on them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change<'a> {
     /// Makes a file. Fails with [`ErrorKind::AlreadyExists`] if the name is taken.

@@ -25,6 +25,13 @@ fn is_ignorable(c: char) -> bool {
 /// The name of a note or a partition: 1 to 128 of `a`–`z`, `0`–`9` and `-`.
 ///
 /// It is safe as part of a file name, also on a disk that folds case.
+///
+/// ```
+/// use pathwarden::store::Key;
+///
+/// assert!(Key::new("tenant-7").is_some());
+/// assert!(Key::new("../Tenant").is_none());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key<'a>(&'a str);
 

@@ -92,5 +92,5 @@ pub fn as_plain_user(work: impl FnOnce() + Send) {
 
 /// Goes around the test runner, which would hide it.
 pub fn not_tested(why: &str) {
-    writeln!(std::io::stderr(), "\nNOT TESTED: {why}").unwrap();
+    std::io::stderr().write_all(format!("\nNOT TESTED: {why}\n").as_bytes()).unwrap();
 }

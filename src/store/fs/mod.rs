@@ -75,11 +75,16 @@ impl FileStore {
     }
 
     /// Takes the route that systems without `openat2` take, so that it can be tested anywhere.
-    #[cfg(any(feature = "cli", feature = "fuzzing"))]
+    #[cfg(feature = "fuzzing")]
     #[doc(hidden)]
     #[must_use]
     pub fn without_openat2(self) -> Self {
-        Self { route: Route::Walk, ..self }
+        self.with_route(Route::Walk)
+    }
+
+    #[cfg(any(feature = "cli", feature = "fuzzing"))]
+    pub(crate) fn with_route(self, route: Route) -> Self {
+        Self { route, ..self }
     }
 
     /// Starts a transaction on raw names. Gives `None` to a reader of a missing partition.
