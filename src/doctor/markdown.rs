@@ -50,6 +50,8 @@ pub(super) fn links(text: &str) -> Vec<Link> {
 fn with_bare_spaces(text: &str, title_end: usize) -> Option<&str> {
     let rest = text.get(title_end..)?.strip_prefix('(')?;
     let rest = &rest[..rest.floor_char_boundary(MemoryPath::MAX_BYTES)];
-    let end = rest.find(".md)")? + ".md".len();
+    // The name may hold parentheses, and an anchor may follow it.
+    let extension = [".md)", ".md#"].iter().filter_map(|ending| rest.find(ending)).min()?;
+    let end = extension + rest[extension..].find(')')?;
     Some(&rest[..end]).filter(|destination| !destination.contains(['\n', '[']))
 }

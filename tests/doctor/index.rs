@@ -139,3 +139,10 @@ fn hostile_markdown_is_survived() {
         assert_eq!(found[0], "index-too-long MEMORY.md");
     }
 }
+
+#[test]
+fn a_link_with_bare_spaces_may_have_an_anchor() {
+    let index = "- [A](my notes (2).md#tea) and [B](your notes.md)";
+    let files = [("MEMORY.md", index), ("my notes (2).md", "a"), ("your notes.md", "b")];
+    assert_eq!(faults(&files), NONE);
+}
