@@ -33,6 +33,21 @@ impl StoreError {
         self.kind
     }
 
+    /// Rewords the one failure that follows a change. A model that took it for a refusal would
+    /// repeat the change.
+    #[cfg(any(unix, feature = "sqlite"))]
+    pub(super) fn after_the_change(self) -> Self {
+        let message = "The change was made, but the disk did not confirm it, so a crash could \
+                       undo it. Do not repeat it.";
+        Self { message: message.into(), ..self }
+    }
+
+    /// Undoes that rewording for bookkeeping, which is not the change that the model asked for.
+    #[cfg(unix)]
+    pub(super) fn before_the_change(mut self) -> Self {
+        self.source.take().map_or(self, Self::from)
+    }
+
     pub(crate) fn unsupported(feature: &str) -> Self {
         Self::new(ErrorKind::Unsupported, format!("This store does not support {feature}."))
     }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::scene::{NOBODY, chmod, not_tested, snapshot};
 use crate::script::{expect, run};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
 const LOCATIONS: [&str; 3] = ["--root", "--no-openat2 --root", "--sqlite"];
 
 struct Server(Child);
@@ -50,20 +50,20 @@ impl Drop for Server {
     }
 }
 
-fn create(path: &str, text: &str) -> Value {
+pub fn create(path: &str, text: &str) -> Value {
     json!({"command": "create", "path": format!("/memories/{path}"), "file_text": text})
 }
 
-fn insert(path: &str, text: &str) -> Value {
+pub fn insert(path: &str, text: &str) -> Value {
     let path = format!("/memories/{path}");
     json!({"command": "insert", "path": path, "insert_line": 0, "insert_text": text})
 }
 
-fn delete(path: &str) -> Value {
+pub fn delete(path: &str) -> Value {
     json!({"command": "delete", "path": format!("/memories/{path}")})
 }
 
-fn open(flags: &str, at: &Path) -> Box<dyn Store> {
+pub fn open(flags: &str, at: &Path) -> Box<dyn Store> {
     match flags {
         "--sqlite" => Box::new(SqliteStore::open(at).unwrap()),
         _ => Box::new(FileStore::open(at).unwrap()),

@@ -15,7 +15,7 @@ impl Tree<'_> {
     pub(crate) fn create(&self, path: &[&[u8]], content: &[u8]) -> Result<(), StoreError> {
         self.at_destination(self.target(path)?, |to, present| match present {
             Some(_) => Err(ErrorKind::AlreadyExists.into()),
-            None => scratch::publish(&self.root, to, content, None).map_err(failure),
+            None => scratch::publish(&self.root, to, content, None),
         })
     }
 
@@ -41,11 +41,7 @@ impl Tree<'_> {
                 return Err(ErrorKind::AlreadyExists.into());
             }
             scratch::clear(&self.root);
-            move_creating_parents((&parent, name), to).map_err(|errno| match errno {
-                // On a disk that folds case, `a` and `A/b` pass the check above.
-                Errno::INVAL => ErrorKind::IntoItself.into(),
-                _ => failure(errno),
-            })
+            move_creating_parents((&parent, name), to)
         })
     }
 
@@ -54,17 +50,18 @@ impl Tree<'_> {
             if let Some(old) = &present {
                 require_file(describe(old))?;
             }
-            scratch::publish(&self.root, to, content, present.as_ref()).map_err(failure)
+            scratch::publish(&self.root, to, content, present.as_ref())
         })
     }
 
     pub(super) fn delete_at(&self, path: Names) -> Result<(), StoreError> {
         let (parent, name, stat) = self.source(path)?;
         if describe(&stat).kind() == Kind::Directory {
-            return scratch::discard(&self.root, (&parent, name)).map_err(failure);
+            return scratch::discard(&self.root, (&parent, name));
         }
         scratch::clear(&self.root);
-        entry::unlink(&parent, name).and_then(|()| entry::sync_directory(&parent)).map_err(failure)
+        entry::unlink(&parent, name).map_err(failure)?;
+        entry::confirm(&parent)
     }
 
     fn target<'n>(&self, path: &'n [&'n [u8]]) -> Result<Names<'n>, StoreError> {
@@ -107,7 +104,7 @@ impl Tree<'_> {
 
 /// The parents are made in plain sight. Made in the scratch place, they would take what is being
 /// moved out of sight with them, and a crash would lose it.
-fn move_creating_parents(from: Place, to: &Destination) -> Result<(), Errno> {
+fn move_creating_parents(from: Place, to: &Destination) -> Result<(), StoreError> {
     let mut made: Vec<(Name, File)> = Vec::new();
     let mut name = to.name;
     let parents_made = to.below.iter().try_for_each(|next| {
@@ -121,10 +118,14 @@ fn move_creating_parents(from: Place, to: &Destination) -> Result<(), Errno> {
         while let Some((name, _)) = made.pop() {
             let _ = entry::remove_directory(innermost(&made, to), name);
         }
-        return Err(errno);
+        return Err(match errno {
+            // On a disk that folds case, `a` and `A/b` pass the check of their names.
+            Errno::INVAL => ErrorKind::IntoItself.into(),
+            _ => failure(errno),
+        });
     }
-    entry::sync_directory(innermost(&made, to))?;
-    entry::sync_directory(from.0)
+    entry::confirm(innermost(&made, to))?;
+    entry::confirm(from.0)
 }
 
 fn innermost<'a>(made: &'a [(Name, File)], to: &Destination<'a>) -> &'a File {

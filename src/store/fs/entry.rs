@@ -130,6 +130,12 @@ pub(super) fn sync_directory(directory: &File) -> Result<()> {
     }
 }
 
+/// Syncs a directory in which a change can already be seen.
+pub(super) fn confirm(directory: &File) -> std::result::Result<(), StoreError> {
+    sync_directory(directory)
+        .map_err(|errno| StoreError::from(io::Error::from(errno)).after_the_change())
+}
+
 /// An entry, present or not, of an open directory.
 pub(super) type Place<'a> = (&'a File, Name<'a>);
 

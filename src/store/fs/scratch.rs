@@ -10,9 +10,10 @@ use rustix::fs::{Mode, Stat};
 use rustix::io::{Errno, Result};
 use rustix::process::geteuid;
 
-use super::entry::{self, PRIVATE_FILE, Place};
+use super::entry::{self, PRIVATE_FILE, Place, failure};
 use super::remove::remove_all;
 use super::resolve::{self, Name, Names, Purpose};
+use crate::store::StoreError;
 
 /// Where something new goes.
 pub(super) struct Destination<'a> {
@@ -31,14 +32,15 @@ pub(super) fn publish(
     to: &Destination,
     content: &[u8],
     old: Option<&Stat>,
-) -> Result<()> {
+) -> std::result::Result<(), StoreError> {
     let rename = if old.is_some() { entry::rename_replacing } else { entry::rename };
     with_scratch(root, to.parent, |base| {
         prepare(base, to.below, content, old)
             .and_then(|()| rename((base, Name::SCRATCH), (to.parent, to.name)))
             .inspect_err(|_| clear(base))
-    })?;
-    entry::sync_directory(to.parent)
+    })
+    .map_err(failure)?;
+    entry::confirm(to.parent)
 }
 
 fn prepare(base: &File, below: Names, content: &[u8], old: Option<&Stat>) -> Result<()> {
@@ -66,26 +68,26 @@ fn inherit(file: &File, old: &Stat, base: &File) -> Result<()> {
 }
 
 /// Takes a directory out of sight with one rename, then takes it apart.
-pub(super) fn discard(root: &File, (parent, name): Place) -> Result<()> {
+pub(super) fn discard(root: &File, (parent, name): Place) -> std::result::Result<(), StoreError> {
     let discarded = with_scratch(root, parent, |base| {
         entry::rename((parent, name), (base, Name::SCRATCH))?;
-        let synced = entry::sync_directory(parent);
+        let confirmed = entry::confirm(parent);
         clear(base);
-        synced
+        Ok(confirmed)
     });
     match discarded {
         // A full disk may have no room for the new name, and deleting is the way out of that.
         // overlayfs moves no directory that came with a container's image.
         Err(Errno::NOSPC | Errno::DQUOT | Errno::XDEV) => {
-            remove_all(parent, name).and_then(|()| entry::sync_directory(parent))
+            remove_all(parent, name).map_err(failure).and_then(|()| entry::confirm(parent))
         }
-        result => result,
+        result => result.map_err(failure)?,
     }
 }
 
 /// Runs `work` with a directory whose scratch name is free, and from which `parent` can be reached
 /// by a rename.
-fn with_scratch(root: &File, parent: &File, work: impl Fn(&File) -> Result<()>) -> Result<()> {
+fn with_scratch<T>(root: &File, parent: &File, work: impl Fn(&File) -> Result<T>) -> Result<T> {
     clear(root);
     match work(root) {
         // Another file system is mounted inside the root.

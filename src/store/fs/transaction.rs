@@ -44,7 +44,7 @@ impl Transaction for FileTransaction<'_> {
     }
 
     fn set_note(&mut self, key: Key<'_>, value: Option<&[u8]>) -> Result<(), StoreError> {
-        self.0.set_note(key, value)
+        self.0.set_note(key, value).map_err(StoreError::before_the_change)
     }
 
     fn jot_note(&mut self, key: Key<'_>, value: &[u8]) -> Result<(), StoreError> {

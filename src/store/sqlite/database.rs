@@ -233,6 +233,10 @@ fn foreign() -> StoreError {
 pub(super) fn failure(error: rusqlite::Error) -> StoreError {
     let cause = match error.sqlite_error() {
         Some(error) if error.code == ErrorCode::NotADatabase => return foreign(),
+        // Removing the journal is what commits, and this is the sync after that.
+        Some(error) if error.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_DIR_FSYNC => {
+            return StoreError::from(ErrorKind::Io).after_the_change();
+        }
         Some(error) if error.code == ErrorCode::DatabaseBusy => {
             "another program has kept it locked for a minute"
         }
