@@ -1,1 +1,16 @@
 //! The bodies of the fuzz targets, and their oracles. Not a stable interface.
+//!
+//! Each `check` panics when a promise is broken. libFuzzer, the property tests and the replay of
+//! the corpus all call the same ones.
+
+pub mod commands;
+pub mod confined;
+pub mod disguise;
+pub mod edit;
+pub mod filesystem;
+pub mod model;
+pub mod readings;
+mod support;
+pub mod tenant;
+pub mod validate;
+pub mod wire;

@@ -86,7 +86,8 @@ pub struct Route {
     pub trailing_slash: bool,
 }
 
-fn up_to<'a, T: Arbitrary<'a>, const MOST: usize>(
+/// At most `MOST` items, where the derived list would end at each with even odds.
+pub fn up_to<'a, T: Arbitrary<'a>, const MOST: usize>(
     u: &mut Unstructured<'a>,
 ) -> arbitrary::Result<Vec<T>> {
     (0..u.int_in_range(0..=MOST)?).map(|_| u.arbitrary()).collect()

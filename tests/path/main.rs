@@ -1,3 +1,11 @@
 //! The validator, with no store behind it.
 
+mod accessors;
 mod names;
+#[cfg(target_os = "linux")]
+mod oracle;
+mod refusals;
+#[cfg(target_os = "linux")]
+mod scalars;
+#[cfg(target_os = "linux")]
+mod shortcut;

@@ -1,0 +1,24 @@
+//! A binary of its own, because counting replaces the allocator.
+
+use std::hint::black_box;
+
+use pathwarden::{MemoryPath, Rules};
+
+#[test]
+fn validation_never_allocates() {
+    let rows = include_str!("../path/names.jsonl").lines();
+    let rows = rows.map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let paths: Vec<String> = rows.map(|row| row["path"].as_str().unwrap().into()).collect();
+
+    let counted = allocation_counter::measure(|| {
+        for path in &paths {
+            for rules in [Rules::Portable, Rules::Unix] {
+                let verdict = MemoryPath::parse_with(black_box(path), rules);
+                let used = verdict.map(|path| (path.names().count(), path.parent()));
+                let _used = black_box(used.map_err(|error| error.code()));
+            }
+        }
+    });
+    assert_eq!(counted.count_total, 0);
+    assert_eq!(allocation_counter::measure(|| drop(black_box(Box::new(1)))).count_total, 1);
+}

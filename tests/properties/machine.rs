@@ -1,0 +1,53 @@
+//! The handler as a state machine, on every store at once.
+
+use pathwarden::fuzzing::commands::{Step, Stores};
+use pathwarden::fuzzing::model::Model;
+use pathwarden::lab::command::Command;
+use proptest::prelude::*;
+use proptest_state_machine::{ReferenceStateMachine, StateMachineTest, prop_state_machine};
+
+use crate::{config, generated};
+
+struct Reference;
+
+impl ReferenceStateMachine for Reference {
+    type State = Model;
+    type Transition = Command;
+
+    fn init_state() -> BoxedStrategy<Model> {
+        Just(Model::default()).boxed()
+    }
+
+    fn transitions(model: &Model) -> BoxedStrategy<Command> {
+        let model = model.clone();
+        generated::<Step>().prop_map(move |step| step.command(&model)).boxed()
+    }
+
+    fn apply(mut model: Model, command: &Command) -> Model {
+        model.apply(command);
+        model
+    }
+}
+
+struct EveryStore;
+
+impl StateMachineTest for EveryStore {
+    type SystemUnderTest = Stores;
+    type Reference = Reference;
+
+    fn init_test(_: &Model) -> Stores {
+        Stores::open()
+    }
+
+    fn apply(stores: Stores, model: &Model, command: Command) -> Stores {
+        stores.check(command, model.clone());
+        stores
+    }
+}
+
+prop_state_machine! {
+    #![proptest_config(config("proptest-regressions/machine.txt", 40))]
+
+    #[test]
+    fn every_store_follows_the_model(sequential 1..40 => EveryStore);
+}
