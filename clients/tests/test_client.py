@@ -17,6 +17,7 @@ from pathlib import Path
 from unittest import mock
 
 import anthropic
+import anyio.to_thread
 from anthropic.lib.tools import ToolError
 from anthropic.types.beta import BetaMemoryTool20250818CreateCommand
 
@@ -258,6 +259,25 @@ class Sharing(Case):
                 return await asyncio.gather(*(tool.call(create(name)) for name in names))
 
         self.assertEqual([reply.rpartition("/")[2] for reply in asyncio.run(gather())], names)
+
+    def test_waiting_tasks_keep_their_order_and_hold_no_shared_thread(self):
+        tool = AsyncPathwardenMemoryTool(self.root, program=UNRELIABLE)
+
+        async def queue_up():
+            lines = [insert("a.md", str(number)) for number in range(60)]
+            calls = asyncio.gather(*map(tool.call, [create("a.md", "WAIT\n"), *lines]))
+            try:
+                await asyncio.to_thread(wait_for, (self.folder / "waiting").exists)
+                return anyio.to_thread.current_default_thread_limiter().borrowed_tokens
+            finally:
+                (self.folder / "go").touch()
+                await calls
+
+        self.assertEqual(asyncio.run(queue_up()), 0)
+        self.assertEqual((self.root / "a.md").read_text().split()[-2::-1], [*map(str, range(60))])
+        # The tool outlives that event loop.
+        self.assertIn("59", asyncio.run(tool.call(view("a.md"))))
+        asyncio.run(tool.close())
 
     def test_a_cancelled_call_finishes_if_sent_and_else_never_runs(self):
         async def cancel_two():

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
-from anyio import CancelScope, to_thread
+from anyio import CancelScope, CapacityLimiter, to_thread
+from anyio.lowlevel import RunVar
 
 from ._command import Options, StrPath, serve_command
 from ._connection import Connection
@@ -17,6 +18,9 @@ from ._connection import Connection
 if TYPE_CHECKING:
     from anthropic.types.beta import BetaCacheControlEphemeralParam, BetaMemoryTool20250818Command
     from typing_extensions import Self, Unpack
+
+# A limiter belongs to one event loop, and a tool may be used from several.
+_queues: RunVar[weakref.WeakKeyDictionary[_Client, CapacityLimiter]] = RunVar("pathwarden")
 
 
 class _Client:
@@ -34,6 +38,12 @@ class _Client:
         if reply.get("is_error"):
             raise ToolError(content)
         return content
+
+    def queue(self) -> CapacityLimiter:
+        """Where tasks wait in order, without using up the threads that the application shares."""
+        queues = _queues.get(weakref.WeakKeyDictionary())
+        _queues.set(queues)
+        return queues.setdefault(self, CapacityLimiter(1))
 
 
 class PathwardenMemoryTool(BetaAbstractMemoryTool):
@@ -76,7 +86,8 @@ class PathwardenMemoryTool(BetaAbstractMemoryTool):
 class AsyncPathwardenMemoryTool(BetaAsyncAbstractMemoryTool):
     """`PathwardenMemoryTool` for `AsyncAnthropic`.
 
-    A call that is cancelled while it waits for its turn never runs. One that was sent finishes.
+    Calls run in the order they are awaited. One that is cancelled while it waits for its turn
+    never runs. One that was sent finishes.
     """
 
     def __init__(
@@ -94,10 +105,12 @@ class AsyncPathwardenMemoryTool(BetaAsyncAbstractMemoryTool):
     ) -> BetaFunctionToolResultType:
         """Runs one command, and raises `ToolError` if it fails. The id is for the audit log."""
         # A thread reads the reply even if the caller has left, and belongs to no one event loop.
-        cancelled = threading.Event()
+        client, cancelled = self._client, threading.Event()
         try:
             return await to_thread.run_sync(
-                self._client.call, input, tool_use_id, cancelled, abandon_on_cancel=True
+                lambda: client.call(input, tool_use_id, cancelled),
+                abandon_on_cancel=True,
+                limiter=client.queue(),
             )
         finally:
             cancelled.set()
@@ -110,7 +123,7 @@ class AsyncPathwardenMemoryTool(BetaAsyncAbstractMemoryTool):
     async def close(self) -> None:
         """Ends the process. A later call starts another."""
         with CancelScope(shield=True):
-            await to_thread.run_sync(self._client.connection.close)
+            await to_thread.run_sync(self._client.connection.close, limiter=self._client.queue())
 
     async def __aenter__(self) -> Self:
         return self
