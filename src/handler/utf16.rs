@@ -23,7 +23,8 @@ pub(crate) fn as_utf8<'a>(file: impl Read + 'a) -> io::Result<Box<dyn BufRead + 
 fn byte_order(start: &[u8]) -> Option<ToUnit> {
     let (bom, units) = start.as_chunks().0.split_first()?;
     let to_unit: ToUnit = match bom {
-        [0xFF, 0xFE] => u16::from_le_bytes,
+        // With two zero bytes after it, this is the BOM of UTF-32.
+        [0xFF, 0xFE] if units.first() != Some(&[0, 0]) => u16::from_le_bytes,
         [0xFE, 0xFF] => u16::from_be_bytes,
         _ => return None,
     };

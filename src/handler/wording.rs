@@ -16,6 +16,7 @@ const NOT_FOUND: &str = ErrorKind::NotFound.code();
 const ALREADY_EXISTS: &str = ErrorKind::AlreadyExists.code();
 const COMMANDS: &str = "view, create, str_replace, insert, delete or rename";
 const MAX_ECHOED_CHARS: usize = 8000;
+const MAX_TOOL_NAME_BYTES: usize = 128;
 
 pub const A_STRING: &str = "a string";
 pub const AN_OBJECT: &str = "an object";
@@ -158,8 +159,11 @@ pub fn not_a_request() -> Failure {
     )
 }
 
+/// The name is quoted whole or not at all: part of a credential could not be recognised as one.
 pub fn other_tool(name: &str) -> Failure {
-    failure!("unknown-tool", "Error: Unknown tool `{}`. This is the `memory` tool.", excerpt(name))
+    let is_short = name.len() <= MAX_TOOL_NAME_BYTES;
+    let name = if is_short { format!(" `{}`", excerpt(name)) } else { String::new() };
+    failure!("unknown-tool", "Error: Unknown tool{name}. This is the `memory` tool.")
 }
 
 // Commands that make no sense.

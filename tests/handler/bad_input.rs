@@ -79,6 +79,17 @@ fn only_a_block_for_the_memory_tool_is_run() {
 }
 
 #[test]
+fn another_tools_name_is_never_quoted_in_part() {
+    let bench = Bench::new(MemoryStore::new());
+    for (name, quoted) in [("editor".into(), " `editor`"), ("x".repeat(300), "")] {
+        assert_eq!(
+            bench.refused("unknown-tool", json!({"type": "tool_use", "name": name, "input": {}})),
+            format!("Error: Unknown tool{quoted}. This is the `memory` tool.")
+        );
+    }
+}
+
+#[test]
 fn blank_lines_crlf_a_bom_and_no_final_line_feed_are_tolerated() {
     let text = "a\u{85}\u{2028}\u{2029}é";
     let replies = serve(format!("\u{FEFF}{}\r\n\r\n \t\n\n{}", create(FILE, text), view(FILE)));

@@ -34,6 +34,7 @@ fn a_view_says_so_when_bytes_could_not_be_read() {
     for (content, rows) in [
         (&b"caf\xE9\nb\xE9"[..], "     1\tcaf\u{FFFD}\n     2\tb\u{FFFD}"),
         (b"\xFF\xFEnot UTF-16", "     1\t\u{FFFD}\u{FFFD}not UTF-16"),
+        (b"\xFF\xFE\0\0a\0\0\0", "     1\t\u{FFFD}\u{FFFD}\0\0a\0\0\0"),
     ] {
         bench.put(FILE, content);
         assert_eq!(body(&bench.ok(view(FILE))), format!("{rows}{footnote}"));
