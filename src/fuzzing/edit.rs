@@ -96,7 +96,9 @@ pub fn check(case: &Case) {
         let expected = match &command {
             Command::View { view_range, .. } => {
                 let shown = model::view_file(PATH, &text, *view_range);
-                let reply = result.error_code().map_or(Ok(result.text()), Err);
+                let noted = result.text().rsplit_once("\n(This file is not UTF-8");
+                let rows = noted.filter(|_| text.as_bytes() != before).map(|(rows, _)| rows);
+                let reply = result.error_code().map_or(Ok(rows.unwrap_or(result.text())), Err);
                 assert_eq!(reply, shown.as_deref().map_err(|code| *code), "{}", told());
                 assert_eq!(after, before, "{}", told());
                 continue;

@@ -100,10 +100,12 @@ pub fn judge(names: &str) -> Verdict {
 pub fn is_inert(c: char) -> bool {
     let mut is_own_form = true;
     unicode_normalization::char::decompose_compatible(c, |part| is_own_form &= part == c);
-    is_own_form
-        && !(c.is_ascii() || c.is_control() || c.is_whitespace())
-        && !WINDOWS_SEPARATORS.contains(&c)
-        && !IGNORABLE.is_match(c.encode_utf8(&mut [0; 4]).as_bytes())
+    let is_active = c.is_ascii()
+        || c.is_control()
+        || c.is_whitespace()
+        || WINDOWS_SEPARATORS.contains(&c)
+        || IGNORABLE.is_match(c.encode_utf8(&mut [0; 4]).as_bytes());
+    is_own_form && !is_active
 }
 
 fn hazard(text: &[u8]) -> Option<Hazard> {
