@@ -43,7 +43,7 @@ const EVERYWHERE: &[Row] = &[
     ("%2fa", "disguised-absolute", 0, "a/%2fa"),
     (" ＼a", "disguised-absolute", 0, "¥a"),
     ("%ff%5ca", "disguised-absolute", 0, "a%ff%5ca"),
-    ("ab%00", "encoded-nul", 4, "ab%01"),
+    ("ab%00", "encoded-nul", 2, "ab%01"),
     ("a/b%2500c", "encoded-nul", 7, "a/b%2600c"),
     ("a%u0000", "encoded-nul", 6, "a%u000"),
     ("a%c0%ae", "ambiguous-escape", 6, "a%c3%ae"),

@@ -1,5 +1,5 @@
 // The path validator of pathwarden 0.1.0
-// SHA-256 of the other lines: 1aaf59fb0e0ea0b30d2c674b0325e9d989a4023edfe03bd572deb905964834c7
+// SHA-256 of the other lines: 22a289c21b02ea941caf5956d065ab579aa1592684b733f74ebadadfb5fe5bf4
 // Do not edit. `pathwarden vendor FILE` updates this copy, and `--check` verifies it.
 //
 // SPDX-License-Identifier: MIT OR Apache-2.0
@@ -33,12 +33,8 @@
 // Keeps `cargo fmt` from changing the copy. `#![rustfmt::skip]` is not stable.
 #![cfg_attr(rustfmt, rustfmt_skip)]
 
-//! Validates the paths that a model sends to Claude's memory tool.
-//!
-//! This file needs only `core` and never allocates. It refuses a path or accepts it as written;
-//! the one thing it cuts is a single trailing slash.
-//!
-//! # The promise
+//! Validates the paths that a model sends to Claude's memory tool, with `core` alone and no
+//! allocation. A path is refused or accepted as written, but for a single trailing slash.
 //!
 //! Code further down may misread what follows `/memories/` in an accepted path, in any order and
 //! any number of times, by:
@@ -51,14 +47,11 @@
 //!
 //! No such chain makes it climb, begin with a separator, name the root or hold a NUL. Nor does it
 //! climb after a final Windows best-fit conversion. Names that people really use still pass:
-//! `notes..md`, `100%25.txt`, `輸入／輸出.md`.
+//! `notes..md`, `100%25.txt`, `輸入／輸出.md`. Links, special files and races are the store's to
+//! stop, since a string check cannot see the disk.
 //!
-//! A string check cannot see the disk. Links, special files and races are the store's to stop.
-//!
-//! # Reading order
-//!
-//! `check_names` holds the rules. `Reading` works out the worst that a name can be read as.
-//! `is_plainly_safe` is only a shortcut: it accepts some of what the rules accept, sooner.
+//! `check_name` holds the rules, and `check_readings` finds the worst that a name can be read as.
+//! From `is_plainly_safe` on, the file is a shortcut that accepts some of the same paths sooner.
 
 // A program that holds a copy of this file seldom uses all of it.
 #![allow(dead_code)]
@@ -66,6 +59,7 @@
 use core::fmt;
 
 const ROOT: &str = "/memories";
+const RESERVED_BY_WINDOWS: &[u8] = b"<>:\"|?*";
 
 /// Which names to refuse, besides those that are unsafe everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -98,25 +92,17 @@ impl<'a> MemoryPath<'a> {
     /// The most names below `/memories`.
     pub const MAX_DEPTH: usize = 32;
 
-    /// Validates `path` under the portable rules.
-    ///
-    /// # Errors
-    ///
-    /// Names the first rule that `path` breaks.
+    /// Validates `path` under the portable rules. An error names the first rule that it breaks.
     #[inline]
     pub fn parse(path: &'a str) -> Result<Self, PathError> {
         Self::parse_with(path, Rules::Portable)
     }
 
     /// Validates `path` under `rules`.
-    ///
-    /// # Errors
-    ///
-    /// Names the first rule that `path` breaks.
     #[inline]
     pub fn parse_with(path: &'a str, rules: Rules) -> Result<Self, PathError> {
-        if is_plainly_safe(path.as_bytes()) {
-            return Ok(Self { text: path });
+        if is_plainly_safe(path) {
+            return Ok(Self { text: path.strip_suffix('/').unwrap_or(path) });
         }
         Self::parse_without_shortcut(path, rules)
     }
@@ -126,25 +112,24 @@ impl<'a> MemoryPath<'a> {
             return Err(PathErrorKind::TooLong.at(Self::MAX_BYTES));
         }
         let text = path.strip_suffix('/').unwrap_or(path);
-        let Some(rest) = text.strip_prefix(ROOT) else {
-            return Err(PathErrorKind::OutsideRoot.at(0));
-        };
-        match rest.strip_prefix('/') {
-            Some(names) => check_names(names, rules)?,
-            None if rest.is_empty() => {}
-            None => return Err(PathErrorKind::OutsideRoot.at(ROOT.len())),
+        let rest = text.strip_prefix(ROOT).ok_or(PathErrorKind::OutsideRoot.at(0))?;
+        if !rest.is_empty() && !rest.starts_with('/') {
+            return Err(PathErrorKind::OutsideRoot.at(ROOT.len()));
+        }
+        let mut offset = ROOT.len() + 1;
+        for (index, name) in rest.split('/').skip(1).enumerate() {
+            check_name(name, index, rules).map_err(|error| error.kind.at(offset + error.offset))?;
+            offset += name.len() + 1;
         }
         Ok(Self { text })
     }
 
     /// The whole path, with no trailing slash. Use it in replies and as a database key.
-    #[must_use]
     pub const fn as_str(self) -> &'a str {
         self.text
     }
 
     /// Whether this is `/memories` itself, which no command may create, delete or rename.
-    #[must_use]
     pub const fn is_root(self) -> bool {
         self.text.len() == ROOT.len()
     }
@@ -155,14 +140,12 @@ impl<'a> MemoryPath<'a> {
     }
 
     /// The directory that holds this path, or `None` for the root.
-    #[must_use]
     pub fn parent(self) -> Option<Self> {
         let (text, _) = self.text.rsplit_once('/')?;
         (!self.is_root()).then_some(Self { text })
     }
 
     /// Whether this path is `ancestor` or lies below it. `/memories/ab` is not below `/memories/a`.
-    #[must_use]
     pub fn starts_with(self, ancestor: MemoryPath<'_>) -> bool {
         let rest = self.text.strip_prefix(ancestor.text);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -184,19 +167,16 @@ pub struct PathError {
 
 impl PathError {
     /// The rule that was broken.
-    #[must_use]
     pub const fn kind(&self) -> PathErrorKind {
         self.kind
     }
 
     /// The rule's stable name, such as `dot-name`.
-    #[must_use]
     pub const fn code(&self) -> &'static str {
-        self.kind.code_and_advice().0
+        CODES_AND_ADVICE[self.kind as usize].0
     }
 
     /// The byte at which the refused character or name starts, or the limit that was passed.
-    #[must_use]
     pub const fn offset(&self) -> usize {
         self.offset
     }
@@ -204,97 +184,54 @@ impl PathError {
 
 impl fmt::Display for PathError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.kind.code_and_advice().1)
+        f.write_str(CODES_AND_ADVICE[self.kind as usize].1)
     }
 }
 
 impl core::error::Error for PathError {}
 
-/// The rules, one variant each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PathErrorKind {
-    /// Over [`MemoryPath::MAX_BYTES`].
-    TooLong,
-    /// Neither `/memories` nor below it.
-    OutsideRoot,
-    /// Over [`MemoryPath::MAX_DEPTH`].
-    TooDeep,
-    /// Two slashes in a row.
-    EmptyName,
-    /// Over [`MemoryPath::MAX_NAME_BYTES`].
-    NameTooLong,
-    /// A name of dots alone.
-    DotName,
-    /// A `\`.
-    Backslash,
-    /// A control character, a line separator or a direction override.
-    ControlCharacter,
-    /// A name that can be read as holding a name of dots alone.
-    DisguisedDots,
-    /// A first name that can be read as starting with a separator.
-    DisguisedAbsolute,
-    /// An escape that decodes to NUL.
-    EncodedNul,
-    /// An escape that decoders disagree on, such as overlong UTF-8.
-    AmbiguousEscape,
-    /// A name that can be read as no name at all.
-    BlankName,
-    /// Portable rules: one of `< > : " | ? *`, which also covers drives and streams.
-    ReservedCharacter,
-    /// Portable rules: a name that ends in a dot or a space.
-    TrailingDotOrSpace,
-    /// Portable rules: a device such as `CON` or `nul.txt`.
-    DeviceName,
-    /// Portable rules: an 8.3 alias such as `PROGRA~1`.
-    ShortNameAlias,
+macro_rules! error_kinds {
+    ($($kind:ident, $code:literal, $advice:literal;)*) => {
+        /// The rules, one variant each. The last four belong to [`Rules::Portable`] alone.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum PathErrorKind { $(#[doc = $advice] $kind,)* }
+
+        const CODES_AND_ADVICE: &[(&str, &str)] = &[$(($code, $advice)),*];
+    };
+}
+
+error_kinds! {
+    TooLong, "too-long", "The path is over 1,024 bytes. Use shorter names.";
+    OutsideRoot, "outside-root", "The path must be /memories or start with /memories/.";
+    TooDeep, "too-deep", "The path has over 32 names below /memories. Use fewer directories.";
+    EmptyName, "empty-name", "The path has two slashes in a row. Put one slash between names.";
+    NameTooLong, "name-too-long", "A name is over 255 bytes. Use a shorter one.";
+    DotName, "dot-name", "A name cannot be only dots. Write the full path from /memories, without . or .. in it.";
+    Backslash, "backslash", "The path holds a backslash. Use / between names.";
+    ControlCharacter, "control-character", "The path holds a control character. Use visible text on one line.";
+    DisguisedDots, "disguised-dots", "Part of a name could be read as . or .. once decoded or normalised. Use letters or digits in it.";
+    DisguisedAbsolute, "disguised-absolute", "The first name could be read as starting with a slash. Start it with a letter or a digit.";
+    EncodedNul, "encoded-nul", "A percent escape decodes to NUL. Write the name without it.";
+    AmbiguousEscape, "ambiguous-escape", "A percent escape could be decoded in several ways. Write the characters themselves.";
+    BlankName, "blank-name", "A name could be read as empty. Put a letter or a digit in it.";
+    ReservedCharacter, "reserved-character", "Windows reserves < > : \" | ? and * in names. Use - or _ instead.";
+    TrailingDotOrSpace, "trailing-dot-or-space", "Windows drops a dot or a space at the end of a name. Remove it.";
+    DeviceName, "device-name", "Windows reads this name as a device. Add a word to it, as in con-notes.md.";
+    ShortNameAlias, "short-name-alias", "Windows reads a short name that ends in ~ and a number as an alias. Use - instead of ~.";
 }
 
 impl PathErrorKind {
     const fn at(self, offset: usize) -> PathError {
         PathError { kind: self, offset }
     }
-
-    #[rustfmt::skip]
-    const fn code_and_advice(self) -> (&'static str, &'static str) {
-        match self {
-            Self::TooLong => ("too-long", "The path is over 1,024 bytes. Use shorter names."),
-            Self::OutsideRoot => ("outside-root", "The path must be /memories or start with /memories/."),
-            Self::TooDeep => ("too-deep", "The path has over 32 names below /memories. Use fewer directories."),
-            Self::EmptyName => ("empty-name", "The path has two slashes in a row. Put one slash between names."),
-            Self::NameTooLong => ("name-too-long", "A name is over 255 bytes. Use a shorter one."),
-            Self::DotName => ("dot-name", "A name cannot be only dots. Write the full path from /memories, without . or .. in it."),
-            Self::Backslash => ("backslash", "The path holds a backslash. Use / between names."),
-            Self::ControlCharacter => ("control-character", "The path holds a control character. Use visible text on one line."),
-            Self::DisguisedDots => ("disguised-dots", "Part of a name could be read as . or .. once decoded or normalised. Use letters or digits in it."),
-            Self::DisguisedAbsolute => ("disguised-absolute", "The first name could be read as starting with a slash. Start it with a letter or a digit."),
-            Self::EncodedNul => ("encoded-nul", "A percent escape decodes to NUL. Write the name without it."),
-            Self::AmbiguousEscape => ("ambiguous-escape", "A percent escape could be decoded in several ways. Write the characters themselves."),
-            Self::BlankName => ("blank-name", "A name could be read as empty. Put a letter or a digit in it."),
-            Self::ReservedCharacter => ("reserved-character", "Windows reserves < > : \" | ? and * in names. Use - or _ instead."),
-            Self::TrailingDotOrSpace => ("trailing-dot-or-space", "Windows drops a dot or a space at the end of a name. Remove it."),
-            Self::DeviceName => ("device-name", "Windows reads this name as a device. Add a word to it, as in con-notes.md."),
-            Self::ShortNameAlias => ("short-name-alias", "Windows reads a short name that ends in ~ and a number as an alias. Use - instead of ~."),
-        }
-    }
 }
 
-/// Applies every rule to what follows `/memories/`.
-fn check_names(names: &str, rules: Rules) -> Result<(), PathError> {
-    let mut offset = ROOT.len() + 1;
-    for (index, name) in names.split('/').enumerate() {
-        if index == MemoryPath::MAX_DEPTH {
-            return Err(PathErrorKind::TooDeep.at(offset));
-        }
-        check_name(name, index == 0, rules)
-            .map_err(|error| error.kind.at(offset + error.offset))?;
-        offset += name.len() + 1;
+/// No misreading removes a real `/`, so each name can be judged alone. The first has `index` 0.
+fn check_name(name: &str, index: usize, rules: Rules) -> Result<(), PathError> {
+    if index == MemoryPath::MAX_DEPTH {
+        return Err(PathErrorKind::TooDeep.at(0));
     }
-    Ok(())
-}
-
-/// No misreading removes a real `/`, so each name can be judged alone.
-fn check_name(name: &str, is_first: bool, rules: Rules) -> Result<(), PathError> {
     if name.is_empty() {
         return Err(PathErrorKind::EmptyName.at(0));
     }
@@ -308,25 +245,17 @@ fn check_name(name: &str, is_first: bool, rules: Rules) -> Result<(), PathError>
         if c == '\\' {
             return Err(PathErrorKind::Backslash.at(offset));
         }
-        if forges_a_display(c) {
+        // These can break a line, drive a terminal or reorder the text that follows them.
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
             return Err(PathErrorKind::ControlCharacter.at(offset));
         }
     }
-    Reading::EMPTY.check(name, is_first)?;
-    match rules {
-        Rules::Portable => check_windows_name(name),
-        Rules::Unix => Ok(()),
-    }
-}
-
-/// Whether `c` can break a line, drive a terminal or reorder the text that follows it.
-fn forges_a_display(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    check_readings(name, index == 0)?;
+    if rules == Rules::Unix { Ok(()) } else { check_windows_name(name) }
 }
 
 fn check_windows_name(name: &str) -> Result<(), PathError> {
-    let is_reserved = |byte| matches!(byte, b'<' | b'>' | b':' | b'"' | b'|' | b'?' | b'*');
-    if let Some(offset) = name.bytes().position(is_reserved) {
+    if let Some(offset) = name.bytes().position(|byte| is_one_of(byte, RESERVED_BY_WINDOWS)) {
         return Err(PathErrorKind::ReservedCharacter.at(offset));
     }
     if name.ends_with(['.', ' ']) {
@@ -343,11 +272,10 @@ fn check_windows_name(name: &str) -> Result<(), PathError> {
 }
 
 fn is_device(stem: &str) -> bool {
-    let is_one_of = |text: &str, words: &[&str]| words.iter().any(|w| text.eq_ignore_ascii_case(w));
-    let port = stem.strip_suffix(|c| matches!(c, '0'..='9' | '¹' | '²' | '³'));
-    match port {
-        Some(port) => is_one_of(port, &["COM", "LPT"]),
-        None => is_one_of(stem, &["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"]),
+    let is_any = |text: &str, words: &[&str]| words.iter().any(|w| text.eq_ignore_ascii_case(w));
+    match stem.strip_suffix(|c| matches!(c, '0'..='9' | '¹' | '²' | '³')) {
+        Some(port) => is_any(port, &["COM", "LPT"]),
+        None => is_any(stem, &["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"]),
     }
 }
 
@@ -362,20 +290,12 @@ fn is_short_name_alias(stem: &str, extension: &str) -> bool {
         && !extension.contains('.')
 }
 
-/// A name with every misreading applied until none changes it, one [`Glyph`] a character.
-///
-/// Escapes never overlap, and no misreading removes a dot or a separator. So every order of
-/// misreadings leads to this one result, and a climb that shows on the way is still there at the
-/// end. Where order would matter, the name is refused as ambiguous. Each step of decoding
-/// shortens the stack, so the work is linear however deep the encoding.
-struct Reading {
-    glyphs: [Glyph; MemoryPath::MAX_NAME_BYTES],
-    len: usize,
-}
-
 /// What a character can be read as.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Glyph {
+    /// Comes first so that an empty stack is all zeros, which is quick to make.
+    Hex(u8),
+    Nul,
     Dot,
     Separator,
     /// A separator only after best-fit conversion, which nothing follows.
@@ -387,73 +307,63 @@ enum Glyph {
     Percent,
     /// The `u` of `%uXXXX`.
     U,
-    Hex(u8),
     /// NFKC may turn it into the next digits of an escape, as it turns `ﬀ` into `ff`.
     HexLookalike,
     /// Stays visible under every reading.
     Other,
 }
 
-impl Reading {
-    const EMPTY: Self = Self { glyphs: [Glyph::Other; MemoryPath::MAX_NAME_BYTES], len: 0 };
-
-    fn check(mut self, name: &str, is_first: bool) -> Result<(), PathError> {
-        let mut rest = name;
-        while let Some((c, after)) = next_character(rest) {
-            self.push(c).map_err(|kind| kind.at(name.len() - rest.len()))?;
-            rest = after;
-        }
-        judge(&self.glyphs[..self.len], is_first).map_err(|kind| kind.at(0))
-    }
-
-    /// Adds `c`, then decodes for as long as the stack ends in a whole escape.
-    fn push(&mut self, c: char) -> Result<(), PathErrorKind> {
+/// Applies every misreading to `name` until none changes it, and judges the glyphs that are left.
+///
+/// Escapes never overlap, and no misreading removes a dot or a separator. So every order of
+/// misreadings leads to this one result, and a climb that shows on the way is still there at the
+/// end. Where order would matter, the name is refused as ambiguous. Each step of decoding
+/// shortens the stack, so the work is linear however deep the encoding.
+fn check_readings(name: &str, is_first: bool) -> Result<(), PathError> {
+    let (mut stack, mut height) = ([Glyph::Hex(0); MemoryPath::MAX_NAME_BYTES], 0);
+    let mut offset = 0;
+    while let Some(first) = name[offset..].chars().next() {
+        let (c, len) = escaped_utf8(&name[offset..]).unwrap_or((first, first.len_utf8()));
         let mut next = glyph(c);
-        while let Some(glyph) = next {
-            if self.would_be_ambiguous(glyph) {
-                return Err(PathErrorKind::AmbiguousEscape);
+        while let Some(top) = next {
+            if top == Glyph::Nul {
+                return Err(PathErrorKind::EncodedNul.at(offset));
             }
-            self.glyphs[self.len] = glyph;
-            self.len += 1;
-            next = self.pop_escape()?;
-        }
-        Ok(())
-    }
-
-    fn would_be_ambiguous(&self, next: Glyph) -> bool {
-        let glyphs = &self.glyphs[..self.len];
-        match next {
-            // Overlong UTF-8 and surrogate pairs both arrive as fragments in a row.
-            Glyph::Fragment => glyphs.ends_with(&[Glyph::Fragment]) || ends_in_open_escape(glyphs),
-            Glyph::HexLookalike => ends_in_open_escape(glyphs),
-            _ => false,
-        }
-    }
-
-    /// Removes a whole escape from the end, and returns what it decodes to, if that is visible.
-    fn pop_escape(&mut self) -> Result<Option<Glyph>, PathErrorKind> {
-        use Glyph::{Hex, Percent, U};
-        let (before, decoded) = match self.glyphs[..self.len] {
-            [ref before @ .., Percent, Hex(a), Hex(b)] => {
-                (before, Some(char::from(a * 16 + b)).filter(char::is_ascii))
+            if is_ambiguous(&stack[..height], top) {
+                return Err(PathErrorKind::AmbiguousEscape.at(offset));
             }
-            [ref before @ .., Percent, U, Hex(a), Hex(b), Hex(c), Hex(d)] => {
-                (before, char::from_u32(u16::from_be_bytes([a * 16 + b, c * 16 + d]).into()))
-            }
-            _ => return Ok(None),
-        };
-        self.len = before.len();
-        match decoded {
-            Some('\0') => Err(PathErrorKind::EncodedNul),
-            Some(c) => Ok(glyph(c)),
-            None => Ok(Some(Glyph::Fragment)),
+            stack[height] = top;
+            (height, next) = pop_escape(&stack[..=height]);
         }
+        offset += len;
     }
+    judge(&stack[..height], is_first).map_err(|kind| kind.at(0))
 }
 
-fn ends_in_open_escape(glyphs: &[Glyph]) -> bool {
-    let digits = glyphs.iter().rev().take(3).take_while(|g| matches!(g, Glyph::Hex(_))).count();
-    matches!(glyphs[..glyphs.len() - digits], [.., Glyph::Percent] | [.., Glyph::Percent, Glyph::U])
+/// Gives the height of `stack` without the whole escape that it may end in, and what that escape
+/// decodes to, if it is visible.
+fn pop_escape(stack: &[Glyph]) -> (usize, Option<Glyph>) {
+    use Glyph::{Hex, Percent, U};
+    let (before, decoded) = match *stack {
+        [ref before @ .., Percent, Hex(a), Hex(b)] => {
+            (before, Some(char::from(a * 16 + b)).filter(char::is_ascii))
+        }
+        [ref before @ .., Percent, U, Hex(a), Hex(b), Hex(c), Hex(d)] => {
+            (before, char::from_u32(u16::from_be_bytes([a * 16 + b, c * 16 + d]).into()))
+        }
+        _ => return (stack.len(), None),
+    };
+    (before.len(), decoded.map_or(Some(Glyph::Fragment), glyph))
+}
+
+/// Whether `next` would follow another fragment, as in overlong UTF-8 and surrogate pairs, or might
+/// carry on an open escape.
+fn is_ambiguous(before: &[Glyph], next: Glyph) -> bool {
+    use Glyph::{Fragment, Hex, HexLookalike, Percent, U};
+    let digits = || before.iter().rev().take(3).take_while(|g| matches!(g, Hex(_))).count();
+    let is_open = || matches!(before[..before.len() - digits()], [.., Percent] | [.., Percent, U]);
+    matches!((before, next), ([.., Fragment], Fragment))
+        || matches!(next, Fragment | HexLookalike) && is_open()
 }
 
 fn judge(glyphs: &[Glyph], is_first: bool) -> Result<(), PathErrorKind> {
@@ -472,27 +382,20 @@ fn judge(glyphs: &[Glyph], is_first: bool) -> Result<(), PathErrorKind> {
     Ok(())
 }
 
-/// Splits off the first character. Plain escapes that spell well-formed UTF-8, which every decoder
-/// reads alike, count as the character that they spell.
-fn next_character(text: &str) -> Option<(char, &str)> {
-    let mut chars = text.chars();
-    let first = chars.next()?;
-    escaped_utf8(text).or(Some((first, chars.as_str())))
-}
-
-fn escaped_utf8(text: &str) -> Option<(char, &str)> {
+/// Plain escapes that spell well-formed UTF-8, which every decoder reads alike, count as the
+/// character that they spell. Gives that character, and the length of its escapes.
+fn escaped_utf8(text: &str) -> Option<(char, usize)> {
     let escaped_byte = |index: usize| match text.as_bytes().get(3 * index..)? {
         [b'%', high, low, ..] => Some(hex_value(*high)? * 16 + hex_value(*low)?),
         _ => None,
     };
-    let len = escaped_byte(0)?.leading_ones() as usize;
+    let len = escaped_byte(0)?.leading_ones().max(1) as usize;
     let mut buffer = [0; 4];
     let bytes = buffer.get_mut(..len)?;
     for (index, byte) in bytes.iter_mut().enumerate() {
         *byte = escaped_byte(index)?;
     }
-    let c = core::str::from_utf8(bytes).ok()?.chars().next()?;
-    Some((c, &text[3 * len..]))
+    Some((core::str::from_utf8(bytes).ok()?.chars().next()?, 3 * len))
 }
 
 fn hex_value(byte: u8) -> Option<u8> {
@@ -501,14 +404,15 @@ fn hex_value(byte: u8) -> Option<u8> {
 
 /// What `c` can be read as, or `None` if it can be dropped.
 fn glyph(c: char) -> Option<Glyph> {
+    let is_full_width_ascii = matches!(c, '\u{FF01}'..='\u{FF5E}');
+    let c = if is_full_width_ascii { char::from((c as u32 - 0xFEE0) as u8) } else { c };
     Some(match c {
+        '\0' => Glyph::Nul,
         '.' | '\u{2024}'..='\u{2026}' | '\u{FE19}' | '\u{FE30}' | '\u{FE52}' => Glyph::Dot,
         '/' | '\\' | '\u{FE68}' => Glyph::Separator,
         '%' | '\u{FE6A}' => Glyph::Percent,
         'u' | 'U' => Glyph::U,
         '!'..='~' => hex_value(c as u8).map_or(Glyph::Other, Glyph::Hex),
-        // The full-width forms of ASCII.
-        '\u{FF01}'..='\u{FF5E}' => return glyph(char::from((c as u32 - 0xFEE0) as u8)),
         // People do type these after a percent sign, so they get their exact value.
         '①'..='⑨' => Glyph::Hex((c as u32 - 0x245F) as u8),
         '¥' | '₩' | '￥' | '￦' | '\u{2044}' | '\u{2215}' | '\u{2216}' => {
@@ -545,17 +449,85 @@ fn is_hex_lookalike(c: char) -> bool {
         | 0x1CCD6..=0x1CCF9 | 0x1D400..=0x1D7FF | 0x1F100..=0x1F190 | 0x1FBF0..=0x1FBF9)
 }
 
-/// Accepts common paths without running the rules. `false` decides nothing.
-#[inline]
-fn is_plainly_safe(path: &[u8]) -> bool {
-    let Some(names) = path.strip_prefix(b"/memories/") else {
-        return false;
-    };
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
-    let is_plain_name = |name: &[u8]| {
-        name.get(..5).is_some_and(|start| !start.contains(&b'.'))
-            && name.iter().all(is_plain)
-            && !name.ends_with(b".")
-    };
-    names.len() <= 2 * MemoryPath::MAX_DEPTH && names.split(|&b| b == b'/').all(is_plain_name)
+/// Accepts common paths, which pass both sets of rules. `false` decides nothing.
+fn is_plainly_safe(path: &str) -> bool {
+    let Some(names) = path.strip_prefix("/memories/") else { return false };
+    let &[.., a, b, c, d] = path.as_bytes() else { return false };
+    let slashes = || names.bytes().map(|byte| u8::from(byte == b'/')).sum::<u8>().into();
+    // A name and its slash take two bytes or more, so a short path cannot be too deep.
+    let is_within_limits = names.len() <= 2 * MemoryPath::MAX_DEPTH
+        || names.len() <= MemoryPath::MAX_NAME_BYTES && MemoryPath::MAX_DEPTH > slashes();
+    is_within_limits
+        && (d == b'/' || !may_end_a_bad_name(&[a, b, c, d, b'/']))
+        && (scan(path, |w| is_unusual(w).into()) == [0; 16] || is_safe_though_unusual(path, names))
+}
+
+#[inline(never)]
+fn is_safe_though_unusual(path: &str, names: &str) -> bool {
+    const PERCENT: u8 = 2;
+    let found = scan(path, |w| u8::from(is_suspect(w)) | (u8::from(w[4] == b'%') * PERCENT));
+    let found = found.iter().fold(0, |all, flags| all | flags);
+    found == 0 || found == PERCENT && has_harmless_escapes(names)
+}
+
+/// Gathers the flags of each byte after `/memories/`, seen with the four before it. `flag` does
+/// not branch, so the compiler runs it on 16 bytes at once. The last window overlaps the others.
+#[inline(always)]
+fn scan(path: &str, flag: impl Fn(&[u8; 5]) -> u8) -> [u8; 16] {
+    let (bytes, mut padded, mut found) = (path.as_bytes(), [b'x'; 20], [0; 16]);
+    padded[10..].copy_from_slice(&bytes[bytes.len() - 10..]);
+    let last = bytes.last_chunk().unwrap_or(&padded);
+    // Most paths take exactly two windows, so the processor can predict the loop.
+    for index in 0..(bytes.len() - 10).div_ceil(16).max(2) {
+        let w = bytes.get(6 + 16 * index..).and_then(<[u8]>::first_chunk).unwrap_or(last);
+        for i in 0..16 {
+            found[i] |= flag(&[w[i], w[i + 1], w[i + 2], w[i + 3], w[i + 4]]);
+        }
+    }
+    found
+}
+
+#[inline(always)]
+fn is_unusual(bytes @ &[.., byte]: &[u8; 5]) -> bool {
+    let is_plain = is_in(byte | 0x20, b'a', b'z') | is_in(byte, b'(', b'9') & (byte != b'*');
+    !(is_plain | is_one_of(byte, b"_ ")) | may_end_a_bad_name(bytes)
+}
+
+#[inline(always)]
+fn is_suspect(bytes @ &[.., lead, previous, byte]: &[u8; 5]) -> bool {
+    // Latin, Greek, Cyrillic, Hebrew and CJK pass, but for U+3000, U+3140–317F, ％, ．, ／ and ＼.
+    let is_common = is_in(byte, 0xC3, 0xD7) & (byte != 0xCD) | is_in(byte, 0xE3, 0xEF);
+    let starts_with_punctuation = (previous == b'/') & (byte < b'0');
+    (byte >= 0xC0) & !is_common
+        | (lead == 0xE3) & ((previous == 0x85) | (previous == 0x80) & (byte == 0x80))
+        | (lead == 0xEF) & ((previous != 0xBC) | is_one_of(byte, b"\x85\x8E\x8F\xBC"))
+        | ((byte < b' ') | is_one_of(byte, b"\x7F\\~$") | is_one_of(byte, RESERVED_BY_WINDOWS))
+        | (starts_with_punctuation | may_end_a_bad_name(bytes))
+}
+
+/// A name that is empty or ends in punctuation, or one whose first three letters may be a device.
+#[inline(always)]
+fn may_end_a_bad_name(&[slash, _, second, third, byte]: &[u8; 5]) -> bool {
+    // `| 0x20` folds case. As an `i8`, a byte past ASCII, as in `COM¹`, is below any digit.
+    let is_like_a_device = ((second | 0x20) as i8 >= b'o' as i8)
+        & (is_in(third | 0x20, b'l', b'n') | is_one_of(third | 0x20, b"tx"));
+    (byte == b'/') & (third <= b'/')
+        | (slash == b'/') & is_like_a_device & (byte as i8 <= b'9' as i8)
+}
+
+/// With nothing suspect, every name starts with a character that stays visible. So it is enough
+/// to read from the first `%` to a letter after the last one that no escape can hold.
+fn has_harmless_escapes(names: &str) -> bool {
+    let from_first = &names[names.bytes().position(|byte| byte == b'%').unwrap_or(0)..];
+    let tail = from_first.bytes().enumerate().rev().take_while(|&(_, byte)| byte != b'%');
+    let end_after = |end, (at, byte)| if is_in(byte, b'g', b't') { at + 1 } else { end };
+    check_readings(&from_first[..tail.fold(from_first.len(), end_after)], false).is_ok()
+}
+
+fn is_in(byte: u8, low: u8, high: u8) -> bool {
+    (low <= byte) & (byte <= high)
+}
+
+fn is_one_of(byte: u8, set: &[u8]) -> bool {
+    set.iter().fold(false, |found, &member| found | (member == byte))
 }
