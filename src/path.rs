@@ -415,7 +415,7 @@ fn is_hex_lookalike(c: char) -> bool {
 }
 
 /// Accepts common paths, which pass both sets of rules. `false` decides nothing.
-fn is_plainly_safe(path: &str) -> bool {
+pub(crate) fn is_plainly_safe(path: &str) -> bool {
     let Some(names) = path.strip_prefix("/memories/") else { return false };
     let &[.., a, b, c, d] = path.as_bytes() else { return false };
     let slashes = || names.bytes().map(|byte| u8::from(byte == b'/')).sum::<u8>().into();

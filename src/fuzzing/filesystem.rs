@@ -16,7 +16,7 @@ use super::confined;
 use super::support::send;
 use crate::handler::Handler;
 use crate::lab::arena::Arena;
-use crate::lab::command::Command;
+use crate::lab::command::{Argument, Command};
 use crate::lab::plan::{Cast, Name, Plan};
 use crate::lab::scene::Item;
 use crate::lab::tree::{Node, Snapshot};
@@ -49,6 +49,8 @@ pub enum Door {
 #[derive(Clone, Copy, Debug, Arbitrary)]
 pub enum Aim {
     AsPlanned,
+    /// A rename of something in the scene to the planned path.
+    MovingOut(u8),
     At(u8),
     Through(u8),
 }
@@ -86,8 +88,14 @@ impl Case {
     fn aimed_plan(&self) -> Plan {
         let mut plan = self.plan.clone();
         for (step, aim) in plan.steps.iter_mut().zip(self.aims) {
-            let (Aim::At(number) | Aim::Through(number)) = aim else { continue };
+            let (Aim::MovingOut(number) | Aim::At(number) | Aim::Through(number)) = aim else {
+                continue;
+            };
             let Some(prop) = plan.scene.iter().cycle().nth(number.into()) else { continue };
+            if let Aim::MovingOut(_) = aim {
+                (step.argument, step.other) = (Argument::RenameTo, prop.place.clone());
+                continue;
+            }
             let mut place = prop.place.clone();
             if let (Aim::Through(_), Name::Folder(folder)) = (aim, place.name) {
                 place.parents.push(folder);

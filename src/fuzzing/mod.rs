@@ -9,6 +9,7 @@ pub mod disguise;
 pub mod edit;
 pub mod filesystem;
 pub mod model;
+pub mod mutation;
 pub mod readings;
 mod support;
 pub mod tenant;

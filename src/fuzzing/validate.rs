@@ -42,6 +42,12 @@ pub fn parse(path: &str, rules: Rules) -> Result<MemoryPath<'_>, PathError> {
     verdict
 }
 
+/// Whether `path` is accepted without the rules being run.
+#[must_use]
+pub fn takes_the_shortcut(path: &str) -> bool {
+    crate::path::is_plainly_safe(path)
+}
+
 fn check_shape(path: &str, accepted: MemoryPath<'_>) {
     let names: Vec<&str> = accepted.names().collect();
     let rejoined = [&["/memories"], &names[..]].concat().join("/");

@@ -1,7 +1,7 @@
 //! The shortcut gives the verdict of the rules, wherever in a path the trouble is.
 
 use pathwarden::Rules;
-use pathwarden::fuzzing::validate::parse;
+use pathwarden::fuzzing::validate::{parse, takes_the_shortcut};
 
 /// What the rules refuse somewhere. A slash in one of these makes it the start or end of a name.
 #[rustfmt::skip]
@@ -68,5 +68,22 @@ fn limits_are_seen_at_every_length() {
     let names = [1, 2, 3, 5, 7, 31, 254, 255, 256].map(|bytes| filler("x", bytes) + "/");
     for unit in names.iter().map(String::as_str).chain(["x", "中", "中/", "a%20/"]) {
         (0..=1030).for_each(|length| compare(&format!("/memories/{}", filler(unit, length))));
+    }
+}
+
+/// A shortcut that nothing takes would pass every test above.
+#[test]
+fn common_paths_take_the_shortcut() {
+    let deepest = "ab/".repeat(31) + "c";
+    let words = ["a", "a/", "notes/", "Q3 (draft)_v1.2+x.md", "a/.config", "console", "cat.md"];
+    let unusual =
+        ["R&D #7 @home!.md", "a/100%.md", "a%20b/c%20d", "a%2ftea/x", "e%2f..x", "日/記.md"];
+    let scripts = ["café", "Ωμέγα", "заметки", "שלום", "輸入（１）、あ", "메모", "a/[x]{y}=z;'^`"];
+    for names in words.iter().chain(&unusual).chain(&scripts).chain([&&*deepest]) {
+        assert!(takes_the_shortcut(&format!("/memories/{names}")), "{names}");
+    }
+    for (unit, length) in ["a", "中"].into_iter().flat_map(|unit| (1..=255).map(move |n| (unit, n)))
+    {
+        assert!(takes_the_shortcut(&format!("/memories/{}", filler(unit, length))), "{length}");
     }
 }

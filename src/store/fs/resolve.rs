@@ -216,3 +216,6 @@ pub(super) fn open_host_directory(path: &Path, purpose: Purpose) -> Result<File>
     let (flags, mode) = purpose.flags_and_mode();
     rustix::fs::open(path, flags, mode).map(File::from)
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
