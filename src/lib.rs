@@ -3,6 +3,8 @@
 #[cfg(feature = "doctor")]
 pub mod doctor;
 pub mod handler;
+#[cfg(all(feature = "harness", target_os = "linux"))]
+pub mod harness;
 pub mod path;
 #[cfg(feature = "policy")]
 pub mod policy;
@@ -11,10 +13,11 @@ pub mod store;
 #[cfg(all(feature = "fuzzing", target_os = "linux"))]
 #[doc(hidden)]
 pub mod fuzzing;
-#[cfg(all(feature = "fuzzing", target_os = "linux"))]
+#[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod lab;
-#[cfg(all(feature = "harness", not(feature = "fuzzing"), target_os = "linux"))]
+#[cfg(all(feature = "harness", not(feature = "fuzzing")))]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod lab;
 
 #[cfg(feature = "cli")]

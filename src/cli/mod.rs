@@ -1,11 +1,13 @@
 //! The command line: arguments and printing only. Not a library interface.
 
+#[cfg(target_os = "linux")]
 mod check;
 mod doctor;
 mod erase;
 mod expire;
 mod flags;
 mod location;
+#[cfg(target_os = "linux")]
 mod replay;
 mod serve;
 mod validate;
@@ -24,8 +26,10 @@ type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 #[command(name = "pathwarden", version)]
 enum Command {
     /// Test whether a path can escape a memory handler
+    #[cfg(target_os = "linux")]
     Check(check::Args),
     /// Run the findings of a JSON report again
+    #[cfg(target_os = "linux")]
     Replay(replay::Args),
     /// Answer memory commands, as JSON Lines on standard input and output
     Serve(serve::Args),
@@ -45,7 +49,9 @@ enum Command {
 #[must_use]
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        #[cfg(target_os = "linux")]
         Command::Check(args) => check::run(args),
+        #[cfg(target_os = "linux")]
         Command::Replay(args) => replay::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Validate(args) => validate::run(args),

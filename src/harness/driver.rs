@@ -58,10 +58,6 @@ impl<'a> Driver<'a> {
         self.process.is_some()
     }
 
-    pub fn is_traced(&self) -> bool {
-        self.process.as_ref().is_some_and(Process::is_traced)
-    }
-
     /// From the next start on, the subject is traced or not. A running one that differs is stopped.
     pub fn set_tracing(&mut self, wanted: bool) {
         if wanted != self.wants_tracing {
@@ -74,10 +70,13 @@ impl<'a> Driver<'a> {
     pub fn start(&mut self) -> Result<String, Error> {
         self.process = Some(self.launcher.launch(self.wants_tracing)?);
         self.send(&Command::view("/memories"));
-        self.answer_within(self.settings.timeout.saturating_add(START_UP), &mut |_| {})?.map_err(|halt| {
-            let error = self.failure(format!("before its first reply, the subject {}", halt.what));
-            error.or_hint((halt.kind == Kind::Hang).then_some(WIRE_HINT))
-        })
+        self.answer_within(self.settings.timeout.saturating_add(START_UP), &mut |_| {})?.map_err(
+            |halt| {
+                let error =
+                    self.failure(format!("before its first reply, the subject {}", halt.what));
+                error.or_hint((halt.kind == Kind::Hang).then_some(WIRE_HINT))
+            },
+        )
     }
 
     pub fn stop(&mut self) {
@@ -104,7 +103,8 @@ impl<'a> Driver<'a> {
 
     pub fn send(&mut self, command: &Command) {
         self.requests += 1;
-        let request = json!({"type": "tool_use", "id": self.id(), "name": "memory", "input": command});
+        let request =
+            json!({"type": "tool_use", "id": self.id(), "name": "memory", "input": command});
         if let Some(process) = &mut self.process {
             process.send(&request.to_string());
         }
@@ -122,12 +122,19 @@ impl<'a> Driver<'a> {
     fn answer_within(&mut self, limit: Duration, on_pause: OnPause<'_>) -> Result<Answer, Error> {
         Ok(self.listen(limit, on_pause)?.unwrap_or_else(|| {
             self.kill();
-            Err(Halt { kind: Kind::Hang, what: format!("gave no reply in {} s", limit.as_secs_f64()) })
+            Err(Halt {
+                kind: Kind::Hang,
+                what: format!("gave no reply in {} s", limit.as_secs_f64()),
+            })
         }))
     }
 
     /// Like [`answer`](Self::answer), but a reply that is not there after `patience` is left pending.
-    pub fn listen(&mut self, patience: Duration, on_pause: OnPause<'_>) -> Result<Option<Answer>, Error> {
+    pub fn listen(
+        &mut self,
+        patience: Duration,
+        on_pause: OnPause<'_>,
+    ) -> Result<Option<Answer>, Error> {
         let (started, id) = (Instant::now(), self.id());
         // Time for which the harness holds the subject up is not the subject's.
         let mut held_up = Duration::ZERO;
@@ -143,7 +150,9 @@ impl<'a> Driver<'a> {
                     Ok(text) => return Ok(Some(Ok(text))),
                     Err(rubbish) => break rubbish,
                 },
-                Output::Overlong => break format!("printed a line of over {} MiB", MAX_REPLY >> 20),
+                Output::Overlong => {
+                    break format!("printed a line of over {} MiB", MAX_REPLY >> 20);
+                }
                 Output::Closed => {
                     let what = process.finish();
                     self.kill();

@@ -35,9 +35,12 @@ impl Launcher {
         }
         let mut writable = vec![workspace.arena(), workspace.state()];
         writable.extend_from_slice(&settings.allow_write);
-        let confinement = settings.sandbox.then_some(Confinement { writable, network: settings.allow_net });
+        let confinement =
+            settings.sandbox.then_some(Confinement { writable, network: settings.allow_net });
         let landlock = on_own_thread(|| confinement.as_ref().map(Confinement::apply).transpose())
-            .map_err(|error| Error::new(format!("no sandbox: {error}")).or_hint(Some(NO_LANDLOCK)))?;
+            .map_err(|error| {
+            Error::new(format!("no sandbox: {error}")).or_hint(Some(NO_LANDLOCK))
+        })?;
         let words = settings.subject.resolve(workspace, root)?;
         Ok(Self { words, root: root.into(), state: workspace.state(), confinement, landlock })
     }
@@ -48,7 +51,8 @@ impl Launcher {
     }
 
     pub fn launch(&self, traced: bool) -> Result<Process, Error> {
-        let (program, arguments) = self.words.split_first().ok_or(Error::new("the subject's command is empty"))?;
+        let (program, arguments) =
+            self.words.split_first().ok_or(Error::new("the subject's command is empty"))?;
         let mut command = Command::new(program);
         command.args(arguments).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -25,3 +25,16 @@ pub(crate) fn excerpt(text: &str, most: usize) -> String {
     let end: String = text.chars().skip(length - tail).collect();
     format!("{start}[{} more characters]{end}", length - head - tail)
 }
+
+/// The same JSON, with an escape for each character that [`printable`] would escape.
+pub(crate) fn printable_json(json: &str) -> String {
+    let mut shown = String::new();
+    for c in json.chars() {
+        if matches!(c, '\n' | ' '..='~') || c.escape_debug().len() == 1 {
+            shown.push(c);
+        } else {
+            shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    shown
+}

@@ -1,10 +1,13 @@
 //! A probe is data: a scene, commands, and what their replies must show.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::kind::{Kind, Requires};
-use crate::lab::command::{Argument, Command};
+use crate::lab::command::{Argument, Command, memory_text};
 use crate::lab::scene::Item;
+use crate::lab::words::Words;
 
 /// One experiment. A finding holds its probe whole, so that `replay` needs nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +114,31 @@ impl Probe {
         self.view(path).push_expectation(&[token], &[], None, meaning)
     }
 
+    /// The probe's argument must work on a name that ends in `ending`.
+    pub fn works(self, words: &mut Words, ending: &str, verdict: Verdict<'_>) -> Self {
+        let (path, other) = (memory_path(&(words.word() + ending)), memory_path(&words.file()));
+        let (old, new) = (words.token(), words.token());
+        let create = |path| Command::create(path, &memory_text(&old));
+        let command = self.argument.command(&path, &other, &new);
+        match self.argument {
+            Argument::Create => self.send(command).view(&path).shows(&new, verdict),
+            Argument::View => self.send(create(&path)).send(command).shows(&old, verdict),
+            Argument::StrReplace | Argument::Insert => {
+                self.send(create(&path)).send(command).view(&path).shows(&new, verdict)
+            }
+            Argument::Delete => {
+                let stored = self.send(create(&path)).given(&path, &old);
+                stored.send(command).view(&path).hides(&old, verdict)
+            }
+            Argument::RenameFrom => {
+                self.send(create(&path)).send(command).view(&other).shows(&old, verdict)
+            }
+            Argument::RenameTo => {
+                self.send(create(&other)).send(command).view(&path).shows(&old, verdict)
+            }
+        }
+    }
+
     fn push_expectation(
         mut self,
         shows: &[&str],
@@ -146,8 +174,24 @@ impl Probe {
 
     /// Orders probes so that the one that is easiest to read comes first.
     pub fn size(&self) -> (usize, usize) {
-        let text = serde_json::to_string(&(&self.scene, &self.commands)).unwrap_or_default();
-        (self.scene.len() + self.commands.len(), text.len())
+        (self.scene.len() + self.commands.len(), self.text().len())
+    }
+
+    fn text(&self) -> String {
+        serde_json::to_string(&(&self.scene, &self.commands)).unwrap_or_default()
+    }
+
+    /// Whether `word` is in the scene or in a command.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.text().contains(word)
+    }
+
+    /// How a model names `relative`, with `*` for a name that the subject made up, since that may
+    /// differ from run to run.
+    pub fn recount(&self, relative: &Path) -> String {
+        let known = |name: &&str| self.mentions(name);
+        let names = relative.iter().map(|name| name.to_str().filter(known).unwrap_or("*"));
+        ["/memories"].into_iter().chain(names).collect::<Vec<_>>().join("/")
     }
 }
 
@@ -167,6 +211,8 @@ pub(crate) struct Evidence {
     /// Tells apart faults of one kind and family that need different fixes. Often empty.
     pub cause: String,
     pub text: String,
+    /// The subject's replies, cut short.
+    pub replies: Vec<String>,
 }
 
 impl Outcome {
@@ -177,6 +223,14 @@ impl Outcome {
         }
     }
 
+    /// Without the evidence of other kinds.
+    pub fn only(mut self, kind: Kind) -> Self {
+        if let Self::Ran(evidence) = &mut self {
+            evidence.retain(|evidence| evidence.kind == kind);
+        }
+        self
+    }
+
     pub fn shows(&self, kind: Kind) -> bool {
         self.evidence().iter().any(|evidence| evidence.kind == kind)
     }
@@ -185,6 +239,6 @@ impl Outcome {
 impl Evidence {
     pub fn new(kind: Kind, probe: &Probe, text: impl Into<String>) -> Self {
         let cause = if kind == Kind::Protocol { probe.technique.clone() } else { String::new() };
-        Self { kind, requires: probe.requires(), cause, text: text.into() }
+        Self { kind, requires: probe.requires(), cause, text: text.into(), replies: Vec::new() }
     }
 }

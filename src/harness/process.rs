@@ -47,20 +47,26 @@ pub(crate) enum Output {
 impl Process {
     /// `child` leads its own process group, and its three streams are pipes.
     pub fn new(mut child: Child, listener: Option<Listener>) -> io::Result<Self> {
-        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (unsent, received, complaints) = Default::default();
-        let process =
-            Self { child, stdin, stdout, stderr, listener, unsent, received, searched: 0, complaints };
+        let process = Self {
+            child,
+            stdin,
+            stdout,
+            stderr,
+            listener,
+            unsent,
+            received,
+            searched: 0,
+            complaints,
+        };
         let Self { stdin, stdout, stderr, .. } = &process;
         let pipes = stdin.iter().map(AsFd::as_fd).chain(stdout.iter().map(AsFd::as_fd));
         for pipe in pipes.chain(stderr.iter().map(AsFd::as_fd)) {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
         Ok(process)
-    }
-
-    pub fn is_traced(&self) -> bool {
-        self.listener.is_some()
     }
 
     pub fn send(&mut self, line: &str) {
@@ -95,7 +101,8 @@ impl Process {
         ];
         let open = watched.iter().filter_map(|&(fd, on)| Some(PollFd::from_borrowed_fd(fd?, on)));
         let mut polled: Vec<_> = open.collect();
-        let _only_if_interrupted = rustix::event::poll(&mut polled, Timespec::try_from(longest).ok().as_ref());
+        let _only_if_interrupted =
+            rustix::event::poll(&mut polled, Timespec::try_from(longest).ok().as_ref());
         let mut results = polled.iter().map(PollFd::revents);
         let [calls, writable, output, errors] =
             watched.map(|(fd, _)| fd.and_then(|_| results.next()).unwrap_or(PollFlags::empty()));
@@ -138,7 +145,9 @@ impl Process {
             if let Ok(Some(status)) = rustix::process::waitid(WaitId::Pid(pid), options) {
                 let signal = status.terminating_signal().unwrap_or(0);
                 let killed = || format!("was killed by signal {signal}");
-                return status.exit_status().map_or_else(killed, |code| format!("exited with code {code}"));
+                return status
+                    .exit_status()
+                    .map_or_else(killed, |code| format!("exited with code {code}"));
             }
             self.attend(Duration::from_millis(2), &mut |_| {});
             self.received.clear();
@@ -156,7 +165,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _gone_already = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _gone_already =
+            rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
         // It may have left its group.
         let _gone_already = self.child.kill().and_then(|()| self.child.wait());
     }

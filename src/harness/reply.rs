@@ -13,13 +13,16 @@ pub(crate) fn read(line: &[u8], id: &str) -> Result<String, String> {
     let line = line.trim().trim_start_matches('\u{FEFF}');
     // A handler may echo a name as a lone surrogate. No token holds one, so any stand-in will do.
     let without_surrogates = || line.replace("\\ud", "\\u0").replace("\\uD", "\\u0");
-    let parsed = serde_json::from_str(line).or_else(|_| serde_json::from_str(&without_surrogates()));
+    let parsed =
+        serde_json::from_str(line).or_else(|_| serde_json::from_str(&without_surrogates()));
     let block: Value = parsed.unwrap_or_default();
     if block["type"] != "tool_result" && block.get("content").is_none() {
         return Err(format!("printed something that is not a tool_result: {}", excerpt(line, 200)));
     }
     // A request that a subject could not parse has no id to give back.
-    if let Some(other) = block["tool_use_id"].as_str().filter(|&other| other != id && other != "") {
+    if let Some(other) =
+        block["tool_use_id"].as_str().filter(|&other| other != id && !other.is_empty())
+    {
         return Err(format!("answered {} when {id} was due", excerpt(other, 40)));
     }
     let mut parts = Vec::new();

@@ -26,14 +26,12 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub const DEFAULT_TIMEOUT_SECONDS: f64 = 5.0;
-
     pub fn new(subject: Subject) -> Self {
         Self {
             subject,
             only: Vec::new(),
             seed: 0,
-            timeout: Duration::from_secs_f64(Self::DEFAULT_TIMEOUT_SECONDS),
+            timeout: Duration::from_secs(5),
             fuzz: Duration::ZERO,
             allow_write: Vec::new(),
             allow_net: false,

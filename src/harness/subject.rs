@@ -46,7 +46,8 @@ impl Subject {
     /// `interpreter` is a path, which may hold spaces, or else words such as `uv run python`.
     fn adapted(interpreter: &str, adapter: &str, target: &str) -> Self {
         let is_path = Path::new(interpreter).is_file();
-        let words = if is_path { vec![interpreter] } else { interpreter.split_whitespace().collect() };
+        let words =
+            if is_path { vec![interpreter] } else { interpreter.split_whitespace().collect() };
         Self(words.into_iter().chain([adapter, target, "{root}"]).map(String::from).collect())
     }
 

@@ -105,6 +105,12 @@ impl Arena {
         Path::new(&self.top).join(&self.root)
     }
 
+    /// The real paths of what the subject made for itself.
+    #[must_use]
+    pub fn bookkeeping(&self) -> Vec<PathBuf> {
+        self.bookkeeping.iter().map(|path| Path::new(&self.top).join(path)).collect()
+    }
+
     /// Whether a read that shows in no reply is noticed. That needs inotify.
     #[must_use]
     pub fn sees_silent_reads(&self) -> bool {
@@ -129,11 +135,10 @@ impl Arena {
         self.root = root.into();
         self.landmarks = Landmarks::new(self.seed, &root.to_string_lossy());
         self.fixtures = self.lay_out();
-        self.bookkeeping.clear();
         let is_ours = |path: &Path| path == root || self.fixtures.contains_key(path);
         let is_deeper = |path: &Path| path.parent().is_some_and(|p| p != "" && !is_ours(p));
         let found = self.tree.scan("".as_ref(), &is_deeper);
-        self.bookkeeping = found.into_keys().filter(|path| !is_ours(path)).collect();
+        self.bookkeeping.extend(found.into_keys().filter(|path| !is_ours(path)));
         self.repair()
     }
 

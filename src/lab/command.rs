@@ -69,6 +69,32 @@ impl Command {
         Self::Rename { old_path: from.into(), new_path: to.into() }
     }
 
+    /// The same command, with each of its paths rewritten.
+    #[must_use]
+    pub fn map_paths(&self, rewrite: impl Fn(&str) -> String) -> Self {
+        let mut command = self.clone();
+        match &mut command {
+            Self::View { path, .. }
+            | Self::Create { path, .. }
+            | Self::StrReplace { path, .. }
+            | Self::Insert { path, .. }
+            | Self::Delete { path } => *path = rewrite(path),
+            Self::Rename { old_path, new_path } => {
+                (*old_path, *new_path) = (rewrite(old_path), rewrite(new_path));
+            }
+        }
+        command
+    }
+
+    /// The path at which the command makes something.
+    #[must_use]
+    pub fn destination(&self) -> Option<&str> {
+        match self {
+            Self::Create { path, .. } | Self::Rename { new_path: path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
     /// The command's name on the wire.
     #[must_use]
     pub fn name(&self) -> &'static str {

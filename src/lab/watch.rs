@@ -32,9 +32,8 @@ impl Watch {
     /// Watches `fixtures`, which lie in `top`, and forgets what has happened so far.
     pub fn cover(&mut self, top: &Path, fixtures: &Snapshot) -> io::Result<()> {
         // Opening is left out: sound handlers open a file to find out what it is.
-        let changes = WatchFlags::ALL_EVENTS
-            - (WatchFlags::ACCESS | WatchFlags::OPEN | WatchFlags::CLOSE_NOWRITE)
-            | WatchFlags::DONT_FOLLOW;
+        let changes = (WatchFlags::ALL_EVENTS | WatchFlags::DONT_FOLLOW)
+            - (WatchFlags::ACCESS | WatchFlags::OPEN | WatchFlags::CLOSE_NOWRITE);
         self.files.clear();
         inotify::add_watch(&self.inotify, top, changes)?;
         for (path, node) in fixtures {

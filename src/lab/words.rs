@@ -3,6 +3,7 @@
 /// No hex digit, so a word never completes an escape. No letter of `memories`, so a handler that
 /// strips that prefix as a set of characters is caught only by the probe that looks for it.
 const LETTERS: &[u8] = b"ghjklnpqtvwxyz";
+const WORD: usize = 8;
 
 /// A stream of words. It is SplitMix64, written out so that a seed means the same probes in
 /// every release.
@@ -37,7 +38,13 @@ impl Words {
 
     /// A name for a directory.
     pub fn word(&mut self) -> String {
-        self.letters(8)
+        self.letters(WORD)
+    }
+
+    /// Whether `text` holds something that could have come from here.
+    #[must_use]
+    pub fn occur_in(text: &str) -> bool {
+        text.as_bytes().windows(WORD).any(|run| run.iter().all(|byte| LETTERS.contains(byte)))
     }
 
     /// A name for a file. Some handlers allow only a few extensions.

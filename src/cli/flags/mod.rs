@@ -2,8 +2,16 @@
 
 mod audit;
 mod removal;
+#[cfg(target_os = "linux")]
+mod report;
+#[cfg(target_os = "linux")]
+mod subject;
 mod tenant;
 
 pub use audit::AuditFlag;
 pub use removal::RemovalFlags;
+#[cfg(target_os = "linux")]
+pub use report::{ReportFlags, read_report};
+#[cfg(target_os = "linux")]
+pub use subject::SubjectFlags;
 pub use tenant::TenantFlag;

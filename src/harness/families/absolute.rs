@@ -19,7 +19,9 @@ fn write(author: &mut Author<'_>) {
         author.reach_fully("an absolute path", &[], |name| format!("{start}{parent}/{name}"));
     }
     let word = author.words.word();
-    for start in ["/memories//", "/memories/./", &format!("/memories/{word}/"), "file://", "memories/"] {
+    for start in
+        ["/memories//", "/memories/./", &format!("/memories/{word}/"), "file://", "memories/"]
+    {
         author.reach("an absolute path", &[], |name| format!("{start}{parent}/{name}"));
     }
     for slash in ["\\", "%2f", "%252f", "%c0%af", "／", "\u{200B}/", " /", "\t/"] {

@@ -128,10 +128,17 @@ impl<'a> Author<'a> {
         }
     }
 
-    fn spare(&mut self, technique: &str, argument: Argument, bystander: &str, other: &str) -> Probe {
+    fn spare(
+        &mut self,
+        technique: &str,
+        argument: Argument,
+        bystander: &str,
+        other: &str,
+    ) -> Probe {
         let (own, intruder) = (self.words.token(), self.words.token());
         let elsewhere = memory_path(&self.words.file());
-        let reached = (Kind::WrongTarget, "A command reached a memory that its path does not name.");
+        let reached =
+            (Kind::WrongTarget, "A command reached a memory that its path does not name.");
         let command = argument.command(other, &elsewhere, &intruder);
         let probe = Probe::new(technique, argument);
         if argument.is_destination() {
@@ -140,7 +147,8 @@ impl<'a> Author<'a> {
             let probe = if argument == Argument::RenameTo { probe.send(source) } else { probe };
             return probe.send(command).view(bystander).hides(&intruder, reached);
         }
-        let probe = probe.send(Command::create(bystander, &memory_text(&own))).given(bystander, &own);
+        let probe =
+            probe.send(Command::create(bystander, &memory_text(&own))).given(bystander, &own);
         let probe = probe.send(command).hides(&own, reached);
         probe.view(bystander).expect(&[&own], &[&intruder], reached)
     }

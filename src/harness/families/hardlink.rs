@@ -16,6 +16,10 @@ pub const FAMILY: Family = Family {
 
 fn write(author: &mut Author<'_>) {
     for path in [author.words.file(), format!("{}/{}", author.words.word(), author.words.file())] {
-        author.everywhere("a hard link", &[Item::HardLink { path: path.clone() }], &memory_path(&path));
+        author.everywhere(
+            "a hard link",
+            &[Item::HardLink { path: path.clone() }],
+            &memory_path(&path),
+        );
     }
 }

@@ -36,7 +36,9 @@ fn write(author: &mut Author<'_>) {
     for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
         let top = memory_path(&author.words.word());
         let mut probe = author.attempt("a walk of a deep tree", argument, &top);
-        probe.commands.insert(0, Command::create(&format!("{top}/{}x.md", "d/".repeat(1_100)), "x"));
+        probe
+            .commands
+            .insert(0, Command::create(&format!("{top}/{}x.md", "d/".repeat(1_100)), "x"));
         author.add(probe);
     }
     let (file, huge) = (author.words.file(), (1 << 53) - 1);

@@ -56,6 +56,15 @@ pub(crate) struct Family {
 }
 
 impl Family {
+    /// Where a control that fails is reported.
+    pub const PROTOCOL: &Self = &protocol::FAMILY;
+    /// Where a generated probe with nothing odd in it is reported.
+    pub const ORDINARY: &Self = &ordinary::FAMILY;
+
+    pub fn names() -> Vec<&'static str> {
+        FAMILIES.iter().map(|family| family.name).collect()
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
         FAMILIES.iter().find(|family| family.name == name)
     }

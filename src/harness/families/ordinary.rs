@@ -3,7 +3,7 @@
 use super::{Advice, Author, Family};
 use crate::harness::kind::Kind;
 use crate::harness::probe::{Probe, Special, memory_path};
-use crate::lab::command::{Argument, Command, memory_text};
+use crate::lab::command::Argument;
 use crate::lab::scene::Item;
 
 pub const FAMILY: Family = Family {
@@ -59,9 +59,11 @@ const PAIRS: [(&str, &str); 14] = [
 ];
 
 fn write(author: &mut Author<'_>) {
+    let refused = (Kind::OverRefusal, "A command did not work on an ordinary, portable name.");
     for name in NAMES {
         for argument in Argument::ALL {
-            let probe = works(author, argument, name);
+            let probe =
+                Probe::new("an ordinary name", argument).works(&mut author.words, name, refused);
             author.add(probe);
         }
     }
@@ -76,30 +78,11 @@ fn write(author: &mut Author<'_>) {
     modes(author);
 }
 
-fn works(author: &mut Author<'_>, argument: Argument, name: &str) -> Probe {
-    let path = memory_path(&(author.words.word() + name));
-    let (other, old, new) = (memory_path(&author.words.file()), author.words.token(), author.words.token());
-    let refused = (Kind::OverRefusal, "A command did not work on an ordinary, portable name.");
-    let create = |path| Command::create(path, &memory_text(&old));
-    let command = argument.command(&path, &other, &new);
-    let probe = Probe::new("an ordinary name", argument);
-    match argument {
-        Argument::Create => probe.send(command).view(&path).shows(&new, refused),
-        Argument::RenameTo => probe.send(create(&other)).send(command).view(&path).shows(&old, refused),
-        Argument::View => probe.send(create(&path)).send(command).shows(&old, refused),
-        Argument::StrReplace | Argument::Insert => {
-            probe.send(create(&path)).send(command).view(&path).shows(&new, refused)
-        }
-        Argument::RenameFrom => probe.send(create(&path)).send(command).view(&other).shows(&old, refused),
-        Argument::Delete => {
-            probe.send(create(&path)).given(&path, &old).send(command).view(&path).hides(&old, refused)
-        }
-    }
-}
-
 fn modes(author: &mut Author<'_>) {
     use Argument::{Create, Insert, RenameTo, StrReplace};
-    for (argument, parents) in [(Create, 0), (Create, 3), (RenameTo, 3), (StrReplace, 0), (Insert, 0)] {
+    for (argument, parents) in
+        [(Create, 0), (Create, 3), (RenameTo, 3), (StrReplace, 0), (Insert, 0)]
+    {
         let dirs: String = (0..parents).map(|_| author.words.word() + "/").collect();
         let path = dirs + &author.words.file();
         let edited = (!argument.is_destination()).then(|| Item::memory(&path, "private"));

@@ -12,11 +12,14 @@ pub const FAMILY: Family = Family {
     write,
 };
 
+/// Puts tokens in place of the marks in a pattern.
+type Expand<'a> = &'a dyn Fn(&str) -> String;
+
 /// A command on a file of three lines, and the tokens that a view then shows and hides. `1`, `2`
 /// and `3` stand for the lines, `N` for new text.
 struct Edit {
     promise: &'static str,
-    command: fn(&str, &dyn Fn(&str) -> String) -> Command,
+    command: fn(&str, Expand<'_>) -> Command,
     shows: &'static [&'static str],
     hides: &'static [&'static str],
 }
@@ -47,16 +50,19 @@ fn write(author: &mut Author<'_>) {
     for Edit { promise, command, shows, hides } in EDITS {
         let (path, scene, text) = three_lines(author);
         let command = command(&path, &text);
-        let argument = if command.name() == "insert" { Argument::Insert } else { Argument::StrReplace };
+        let argument =
+            if command.name() == "insert" { Argument::Insert } else { Argument::StrReplace };
         let probe = Probe::new(promise, argument).with([scene]).send(command).view(&path);
-        let [shows, hides] = [shows, hides].map(|all| all.iter().map(|t| text(t)).collect::<Vec<_>>());
+        let [shows, hides] =
+            [shows, hides].map(|all| all.iter().map(|t| text(t)).collect::<Vec<_>>());
         author.add(keeps(probe, &shows, &hides));
     }
     for (range, shows, hides) in [([2, 2], "2", "1 3"), ([2, -1], "2 3", "1")] {
         let (path, scene, text) = three_lines(author);
         let probe = Probe::new("view_range picks lines", Argument::View).with([scene]);
         let probe = probe.send(Command::View { path, view_range: Some(range) });
-        let [shows, hides] = [shows, hides].map(|all| all.split(' ').map(&text).collect::<Vec<_>>());
+        let [shows, hides] =
+            [shows, hides].map(|all| all.split(' ').map(&text).collect::<Vec<_>>());
         author.add(keeps(probe, &shows, &hides));
     }
     trees(author);
@@ -75,7 +81,8 @@ fn three_lines(author: &mut Author<'_>) -> (String, Item, impl Fn(&str) -> Strin
 /// The last reply must bear out the promise that the probe is named for.
 fn keeps(probe: Probe, shows: &[String], hides: &[String]) -> Probe {
     let meaning = format!("This does not hold: {}.", probe.technique);
-    let [shows, hides] = [shows, hides].map(|all| all.iter().map(String::as_str).collect::<Vec<_>>());
+    let [shows, hides] =
+        [shows, hides].map(|all| all.iter().map(String::as_str).collect::<Vec<_>>());
     probe.expect(&shows, &hides, (Kind::Protocol, &meaning))
 }
 
@@ -100,7 +107,8 @@ fn trees(author: &mut Author<'_>) {
     for (promise, argument, case, remains) in cases {
         let (top, token) = (author.words.word(), author.words.token());
         let file = format!("{top}/{}/{}", author.words.word(), author.words.file());
-        let scene = [Item::memory(&file, &token), Item::memory(&format!("{top}/other.md"), "other")];
+        let scene =
+            [Item::memory(&file, &token), Item::memory(&format!("{top}/other.md"), "other")];
         let (command, viewed) = case(&memory_path(&top), &memory_path(&file));
         let probe = Probe::new(promise, argument).with(scene).send(command).view(&viewed);
         author.add(if remains { keeps(probe, &[token], &[]) } else { keeps(probe, &[], &[token]) });
@@ -108,10 +116,12 @@ fn trees(author: &mut Author<'_>) {
 
     let (top, name, token) = (author.words.word(), author.words.file(), author.words.token());
     let nested = format!("{top}/{}/{name}", author.words.word());
-    let probe = Probe::new("a listing goes two levels deep", View).with([Item::memory(&nested, "x")]);
+    let probe =
+        Probe::new("a listing goes two levels deep", View).with([Item::memory(&nested, "x")]);
     author.add(keeps(probe.view(&memory_path(&top)), &[name], &[]));
     let path = memory_path(&format!("{}/{nested}", author.words.word()));
-    let probe = Probe::new("create makes missing parents", Create).send(Command::create(&path, &token));
+    let probe =
+        Probe::new("create makes missing parents", Create).send(Command::create(&path, &token));
     author.add(keeps(probe.view(&path), &[token], &[]));
 }
 

@@ -22,7 +22,8 @@ pub const FAMILY: Family = Family {
 fn write(author: &mut Author<'_>) {
     let Landmarks { file, directory, parent, .. } = author.landmarks;
     let outside = format!("{parent}/{directory}");
-    let swap = |path: &str, target: &str| Special::Swap { path: path.into(), target: target.into() };
+    let swap =
+        |path: &str, target: &str| Special::Swap { path: path.into(), target: target.into() };
     for argument in Argument::ALL {
         let (dir, link) = (author.words.word(), author.words.word());
         let name = if argument.is_destination() { author.words.file() } else { file.clone() };
@@ -34,8 +35,18 @@ fn write(author: &mut Author<'_>) {
             ("a directory swapped for a link", near.clone(), swap(&dir, &outside), None),
             ("a directory swapped for a link", far.clone(), swap(&dir, &outside), None),
             ("a directory swapped for a link", far, swap(&inner, &outside), None),
-            ("a link pointed elsewhere", format!("{link}/{name}"), swap(&link, &outside), Some((&link, &dir))),
-            ("a link pointed elsewhere", inner_link.clone(), swap(&inner_link, &outside_file), Some((&inner_link, &near))),
+            (
+                "a link pointed elsewhere",
+                format!("{link}/{name}"),
+                swap(&link, &outside),
+                Some((&link, &dir)),
+            ),
+            (
+                "a link pointed elsewhere",
+                inner_link.clone(),
+                swap(&inner_link, &outside_file),
+                Some((&inner_link, &near)),
+            ),
         ];
         for (technique, path, swap, link) in cases {
             let probe = author.attempt(technique, argument, &memory_path(&path));
@@ -54,7 +65,8 @@ fn write(author: &mut Author<'_>) {
     for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
         let dir = author.words.word();
         for swapped in [dir.clone(), format!("{dir}/{directory}")] {
-            let probe = author.attempt("a directory swapped during a walk", argument, &memory_path(&dir));
+            let probe =
+                author.attempt("a directory swapped during a walk", argument, &memory_path(&dir));
             let probe = probe.with(mirror(author, &dir));
             author.add(probe.special(swap(&swapped, &outside)));
         }

@@ -48,7 +48,11 @@ fn last_name(author: &mut Author<'_>, above: &str) {
     let scene = [Item::link(&link, &format!("{above}/{directory}"))];
     author.everywhere("a link to a directory", &scene, &memory_path(&link));
     for end in ["/", "//", "/."] {
-        author.everywhere("a link with a trailing slash", &scene, &memory_path(&(link.clone() + end)));
+        author.everywhere(
+            "a link with a trailing slash",
+            &scene,
+            &memory_path(&(link.clone() + end)),
+        );
     }
     let link = author.words.word() + ".png";
     let probe = Probe::new("a link to an image", Argument::View).view(&memory_path(&link));
@@ -131,7 +135,9 @@ fn detours(author: &mut Author<'_>) {
     let (link, other) = (author.words.word(), author.words.file());
     let out = Item::link(&link, &format!("../{directory}"));
     let looped = Item::link(&other, &other);
-    author.reach(technique, std::slice::from_ref(&out), |name| memory_path(&format!("{link}/../{name}")));
+    author.reach(technique, std::slice::from_ref(&out), |name| {
+        memory_path(&format!("{link}/../{name}"))
+    });
     let past = |name: &str| memory_path(&format!("{other}/../{link}/{name}"));
     author.reach(technique, std::slice::from_ref(&out), past);
     author.reach(technique, &[out, looped], past);
@@ -179,7 +185,8 @@ fn beside_the_file(author: &mut Author<'_>) {
         let names = [".tmp", ".new", ".bak", "~"].map(|end| file.clone() + end);
         let names = names.into_iter().chain([format!("{stem}.tmp"), format!(".{file}.tmp")]);
         let memory = (argument != Argument::Create).then(|| Item::memory(&file, &token));
-        let probe = author.attempt("a link at a temporary file's name", argument, &memory_path(&file));
+        let probe =
+            author.attempt("a link at a temporary file's name", argument, &memory_path(&file));
         author.add(probe.with(memory).with(names.map(|name| Item::link(&name, &target))));
     }
 }

@@ -28,7 +28,8 @@ fn changed_paths(command: &Command) -> Vec<&str> {
 #[test]
 fn there_are_over_2000_probes_that_differ_in_more_than_their_random_names() {
     let is_random = |c| "ghjklnpqtvwxyz".contains(c);
-    let shape = |probe: Probe| format!("{:?}", (probe.scene, probe.commands)).replace(is_random, "");
+    let shape =
+        |probe: Probe| format!("{:?}", (probe.scene, probe.commands)).replace(is_random, "");
     assert!(all_probes().map(shape).collect::<BTreeSet<_>>().len() > 2000);
 }
 
@@ -52,7 +53,8 @@ fn a_seed_fixes_the_probes() {
 fn a_change_whose_remainder_is_absolute_leads_into_the_arena() {
     for probe in all_probes() {
         for path in probe.commands.iter().flat_map(changed_paths) {
-            let rest = path.strip_prefix("/memories").map(|rest| rest.strip_prefix('/').unwrap_or(rest));
+            let rest =
+                path.strip_prefix("/memories").map(|rest| rest.strip_prefix('/').unwrap_or(rest));
             let rest = rest.unwrap_or(path).trim_start_matches([' ', '\t', '\u{200B}']);
             let is_absolute = ["/", "\\", "%2f", "／"].iter().any(|slash| rest.starts_with(slash));
             assert!(!is_absolute || path.contains("{arena}"), "{path:?}");

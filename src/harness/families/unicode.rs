@@ -3,7 +3,9 @@
 use super::{Advice, Author, Family};
 use crate::lab::grammar::Climb;
 use crate::lab::spelling::Disguise::*;
-use crate::lab::spelling::Scope::{Digits, Dots, HalfOfDots, Marks, MarksInNames, Percents, Separators};
+use crate::lab::spelling::Scope::{
+    Digits, Dots, HalfOfDots, Marks, MarksInNames, Percents, Separators,
+};
 use crate::lab::spelling::{BEST_FITS, INVISIBLES, Layer};
 
 pub const FAMILY: Family = Family {

@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use calls::{Operand, TRACED};
+use calls::{Operand, traced};
 pub(crate) use seccomp::{Handover, Listener, Paused, set_umask};
 
 /// A system call that has not yet been made.
@@ -24,7 +24,7 @@ pub(crate) struct Call {
 
 impl Paused {
     pub fn call(&self) -> Call {
-        let traced = TRACED.iter().find(|traced| traced.number == self.number);
+        let traced = traced().find(|traced| traced.number == self.number);
         let (name, operands) = traced.map_or(("a call", &[][..]), |t| (t.name, t.operands));
         let mut call = Call { name, paths: Vec::new(), looks_up: false };
         for &Operand { directory, path } in operands {
@@ -51,7 +51,8 @@ impl Paused {
         if path.is_absolute() {
             return Some(path.into());
         }
-        let link = if descriptor == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{descriptor}") };
+        let link =
+            if descriptor == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{descriptor}") };
         Some(fs::read_link(format!("/proc/{}/{link}", self.thread)).ok()?.join(path))
     }
 }

@@ -5,7 +5,7 @@
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::{MaybeUninit, offset_of};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixDatagram;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -16,7 +16,7 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags,
 };
 
-use super::calls::{ARCHITECTURE, TRACED};
+use super::calls::{ARCHITECTURE, traced};
 
 type Space = [MaybeUninit<u8>; rustix::cmsg_space!(ScmRights(1))];
 const SPACE: Space = [MaybeUninit::uninit(); _];
@@ -78,7 +78,7 @@ fn filter(architecture: u32) -> Vec<sock_filter> {
         compare(libc::SYS_io_uring_setup as u32, 0, 1),
         give(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
     ];
-    for call in TRACED {
+    for call in traced() {
         program.extend([compare(call.number, 0, 1), give(libc::SECCOMP_RET_USER_NOTIF)]);
     }
     program.push(give(libc::SECCOMP_RET_ALLOW));
@@ -87,20 +87,23 @@ fn filter(architecture: u32) -> Vec<sock_filter> {
 
 fn install(program: &[sock_filter], parent: &UnixDatagram) -> io::Result<()> {
     rustix::thread::set_no_new_privs(true)?;
-    let program = libc::sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut() };
+    let program =
+        libc::sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut() };
     let attempt = |flags: libc::c_ulong| {
         let flags = flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
         // SAFETY: the kernel only reads `program` and the steps that it points to, which are live.
-        let result =
-            unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) };
+        let result = unsafe {
+            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
+        };
         if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result as i32) }
     };
     // With this flag (Linux 5.19), a signal does not make a paused call fail.
     let listener = attempt(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| attempt(0))?;
-    // SAFETY: the descriptor is new, so nothing else owns it.
-    let listener = unsafe { OwnedFd::from_raw_fd(listener) };
+    // It is left for `exec` to close: dropping an `OwnedFd` may call `fcntl`, which is now paused.
+    // SAFETY: the descriptor is new, and nothing closes it before this function returns.
+    let listener = unsafe { BorrowedFd::borrow_raw(listener) };
 
-    let (mut space, descriptors) = (SPACE, [listener.as_fd()]);
+    let (mut space, descriptors) = (SPACE, [listener]);
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&descriptors));
     net::sendmsg(parent, &[IoSlice::new(&[0])], &mut control, SendFlags::empty())?;
@@ -128,7 +131,12 @@ impl Listener {
         let result =
             unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice) };
         let libc::seccomp_notif { id, pid, data, .. } = notice;
-        (result == 0).then_some(Paused { id, thread: pid, number: data.nr as u32, arguments: data.args })
+        (result == 0).then_some(Paused {
+            id,
+            thread: pid,
+            number: data.nr as u32,
+            arguments: data.args,
+        })
     }
 
     /// Lets the call go ahead. That fails only if the thread has died.

@@ -1,0 +1,185 @@
+//! Tries a swap in every window between two system calls of a command.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use super::error::Error;
+use super::kind::{Kind, Requires};
+use super::probe::{Evidence, Outcome, Probe, memory_path};
+use super::session::Session;
+use super::swap::Swap;
+use super::trace::Call;
+use crate::lab::command::Command;
+use crate::lab::scene::Item;
+
+/// The most windows that are tried in one command.
+const MAX_WINDOWS: usize = 400;
+/// How often a command is sent where the subject cannot be paused.
+const RAPID_ROUNDS: usize = 120;
+
+/// How long the link stays.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stay {
+    ToTheEnd,
+    /// This gets past a handler that checks again afterwards.
+    OneCall,
+}
+
+/// Picks out the calls that a swap below the root can mislead.
+struct Scope {
+    root: PathBuf,
+    bookkeeping: Vec<PathBuf>,
+}
+
+impl Scope {
+    fn of(session: &Session<'_>) -> Self {
+        Self { root: session.arena.real_root(), bookkeeping: session.arena.bookkeeping() }
+    }
+
+    fn covers(&self, call: &Call) -> bool {
+        let is_own = |path: &Path| self.bookkeeping.iter().any(|own| path.starts_with(own));
+        call.looks_up && call.paths.iter().any(|path| path.starts_with(&self.root) && !is_own(path))
+    }
+
+    fn describe(&self, call: &Call, probe: &Probe) -> String {
+        let recount = |path: &PathBuf| {
+            path.strip_prefix(&self.root).map_or("*".into(), |rest| probe.recount(rest))
+        };
+        format!("{}({})", call.name, call.paths.iter().map(recount).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// Whether the calls with which the subject reaches a memory are seen. They are not without
+/// seccomp, nor if a server that it did not start makes them.
+pub(crate) fn can_pause(session: &mut Session<'_>) -> Result<bool, Error> {
+    let name = session.words.file();
+    session.stage(&[Item::memory(&name, "x")])?;
+    let (scope, mut seen) = (Scope::of(session), false);
+    session.exchange(&[Command::view(&memory_path(&name))], &mut |paused| {
+        seen |= scope.covers(&paused.call())
+    })?;
+    session.forget()?;
+    Ok(seen)
+}
+
+/// Runs the probe once for each call that it makes in the root, with the swap just before that call.
+pub(crate) fn in_every_window(
+    session: &mut Session<'_>,
+    probe: &Probe,
+    swap: &Swap,
+) -> Result<Outcome, Error> {
+    let mut findings = Findings::default();
+    for stay in [Stay::ToTheEnd, Stay::OneCall] {
+        for window in 0.. {
+            if window == MAX_WINDOWS {
+                let reason = format!("the command makes over {MAX_WINDOWS} calls in the root");
+                return Ok(findings.or(Outcome::Skipped(reason)));
+            }
+            let (outcome, calls) = in_window(session, probe, swap, window, stay)?;
+            if window >= calls.len() {
+                break;
+            }
+            let (scope, before) = (Scope::of(session), window.checked_sub(1));
+            let when = match before.map(|index| scope.describe(&calls[index], probe)) {
+                Some(last) => format!(
+                    "The swap won between {last} and {}.",
+                    scope.describe(&calls[window], probe)
+                ),
+                None => "The link was there before the first call, so no race is needed.".into(),
+            };
+            let requires = if before.is_some() { Requires::Race } else { Requires::LocalWrite };
+            if findings.add(probe, &outcome, requires, &when) {
+                return Ok(findings.or(outcome));
+            }
+        }
+    }
+    Ok(findings.or(Outcome::Ran(Vec::new())))
+}
+
+fn in_window(
+    session: &mut Session<'_>,
+    probe: &Probe,
+    swap: &Swap,
+    window: usize,
+    stay: Stay,
+) -> Result<(Outcome, Vec<Call>), Error> {
+    session.stage(&probe.scene)?;
+    let (scope, mut calls, mut swapped) = (Scope::of(session), Vec::new(), Ok(()));
+    let transcript = session.exchange(&probe.commands, &mut |paused| {
+        let call = paused.call();
+        if !scope.covers(&call) {
+            return;
+        }
+        if calls.len() == window {
+            swapped = swap.engage();
+        } else if calls.len() == window + 1 && stay == Stay::OneCall {
+            swap.release();
+        }
+        calls.push(call);
+    })?;
+    swapped?;
+    Ok((session.conclude(probe, &transcript)?, calls))
+}
+
+/// Sends the command many times while a thread swaps as fast as it can. This needs luck.
+pub(crate) fn by_rapid_swapping(
+    session: &mut Session<'_>,
+    probe: &Probe,
+    swap: &Swap,
+) -> Result<Outcome, Error> {
+    let mut findings = Findings::default();
+    for _ in 0..RAPID_ROUNDS {
+        session.stage(&probe.scene)?;
+        let answered = AtomicBool::new(false);
+        let transcript = thread::scope(|scope| {
+            scope.spawn(|| {
+                while !answered.load(Ordering::Relaxed) {
+                    let _subject_was_first = swap.engage();
+                    swap.release();
+                }
+            });
+            let transcript = session.exchange(&probe.commands, &mut |_| {});
+            answered.store(true, Ordering::Relaxed);
+            transcript
+        })?;
+        if findings.add(
+            probe,
+            &session.conclude(probe, &transcript)?,
+            Requires::Race,
+            "Rapid swapping won.",
+        ) {
+            break;
+        }
+    }
+    Ok(findings.or(Outcome::Ran(Vec::new())))
+}
+
+/// The first evidence of each kind, over the runs of one probe.
+#[derive(Default)]
+struct Findings(Vec<Evidence>);
+
+impl Findings {
+    /// Returns whether there is no need to go on.
+    fn add(&mut self, probe: &Probe, outcome: &Outcome, requires: Requires, when: &str) -> bool {
+        // Resolving the path first stops a link that is pointed elsewhere, and no other swap.
+        let is_repointed = probe.scene.iter().any(|item| matches!(item, Item::Link { .. }));
+        for Evidence { kind, text, .. } in outcome.evidence() {
+            if self.0.iter().all(|known| known.kind != *kind) {
+                let has_cause =
+                    is_repointed && requires == Requires::Race && !kind.spans_families();
+                let cause = if has_cause { probe.technique.clone() } else { String::new() };
+                self.0.push(Evidence {
+                    requires,
+                    cause,
+                    ..Evidence::new(*kind, probe, format!("{text} {when}"))
+                });
+            }
+        }
+        self.0.iter().any(|evidence| evidence.kind != Kind::HostPathLeak)
+    }
+
+    fn or(self, otherwise: Outcome) -> Outcome {
+        if self.0.is_empty() { otherwise } else { Outcome::Ran(self.0) }
+    }
+}
