@@ -1,0 +1,1 @@
+"""Turns the benchmarks' results into the tables and the chart of the documentation."""

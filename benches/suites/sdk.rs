@@ -1,0 +1,106 @@
+//! `pathwarden serve` beside the file handler of Anthropic's Python SDK, each through a pipe.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+use pathwarden_benches::memories::{self, Root};
+use pathwarden_benches::{Comparisons, Side};
+use serde_json::{Value, json};
+
+const SDK: &str = "python-2.25.0";
+
+fn main() {
+    let mut comparisons = Comparisons::from_args();
+
+    // A view is recorded at most every 100 ms. With this many files, every view pays for that.
+    let (root, files) = (Root::temporary(), memories::numbered("/memories/notes", 10_000));
+    let text = memories::prose(2000);
+    root.fill(&files, &text);
+    let views = files.iter().map(|path| memories::view(path));
+    compare(&mut comparisons, "view", &root, views, text.lines().last().unwrap());
+
+    let root = Root::temporary();
+    root.fill(&memories::numbered("/memories", 200), &text);
+    compare(&mut comparisons, "listing", &root, [memories::view("/memories")], "/note-99.md");
+
+    let (root, text) = (Root::temporary(), memories::prose(50_000_000));
+    root.fill(&["/memories/log.md"], &text);
+    let head = [memories::view_ten_lines("/memories/log.md", 1)];
+    compare(&mut comparisons, "head", &root, head, text.lines().nth(9).unwrap());
+}
+
+/// Every reply must hold `expected`, since a refusal would be quick.
+fn compare(
+    comparisons: &mut Comparisons,
+    work: &str,
+    root: &Root,
+    commands: impl IntoIterator<Item = Value>,
+    expected: &str,
+) {
+    let block = |input| json!({"type": "tool_use", "id": "t1", "name": "memory", "input": input});
+    let requests = Vec::from_iter(commands.into_iter().map(|input| format!("{}\n", block(input))));
+    let mut servers = [("pathwarden", Server::pathwarden(root)), ("sdk", Server::sdk(root))];
+    for (name, server) in &mut servers {
+        for request in &requests {
+            let reply: Value = serde_json::from_slice(server.ask(request)).expect("a reply");
+            let is_right = reply["content"].as_str().is_some_and(|text| text.contains(expected));
+            assert!(is_right, "{name} answered {request} with {reply}");
+        }
+        println!("peak KiB: {work}/{name}: {}", server.peak_kib());
+    }
+    let sides = servers
+        .iter_mut()
+        .map(|(name, server)| Side::over(name, &requests, |request| server.ask(request).len()));
+    comparisons.run(work, sides);
+}
+
+struct Server {
+    child: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+    reply: Vec<u8>,
+}
+
+impl Server {
+    fn pathwarden(root: &Root) -> Self {
+        let program = env!("CARGO_BIN_EXE_benched-pathwarden");
+        Self::start(Command::new(program).args(["serve", "--root"]).arg(root.path()))
+    }
+
+    fn sdk(root: &Root) -> Self {
+        let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let python = project.join("target/sdks").join(SDK).join("bin/python");
+        assert!(python.exists(), "the SDK is missing: run scripts/install-sdks {SDK}");
+        let adapter = ["adapters/adapter.py", "examples/python_sdk.py:sync_tool"];
+        Self::start(Command::new(python).current_dir(project).args(adapter).arg(root.path()))
+    }
+
+    fn start(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let requests = child.stdin.take().unwrap();
+        let replies = BufReader::with_capacity(64 << 10, child.stdout.take().unwrap());
+        Self { child, requests, replies, reply: Vec::new() }
+    }
+
+    fn ask(&mut self, request: &str) -> &[u8] {
+        self.requests.write_all(request.as_bytes()).unwrap();
+        self.reply.clear();
+        assert!(self.replies.read_until(b'\n', &mut self.reply).unwrap() > 0, "the server ended");
+        &self.reply
+    }
+
+    /// The most memory that the process has had resident.
+    fn peak_kib(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        peak.trim_end_matches("kB").trim().parse().unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
