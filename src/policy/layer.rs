@@ -10,8 +10,11 @@ pub(super) trait Layer {
     /// Refuses `change`, or passes it on to `below`.
     fn apply(&self, below: &mut dyn Transaction, change: Change<'_>) -> Result<(), StoreError>;
 
-    /// Hears that `path` is about to be read.
-    fn before_open(&self, _below: &mut dyn Transaction, _path: MemoryPath<'_>) {}
+    /// Hears that the file at `path` was opened.
+    fn after_open(&mut self, _path: MemoryPath<'_>) {}
+
+    /// Has the last word in a transaction that is about to be committed.
+    fn before_commit(&self, _below: &mut dyn Transaction) {}
 }
 
 pub(super) fn wrap<'a>(
@@ -32,8 +35,7 @@ impl<L: Layer> Transaction for Layered<'_, L> {
     }
 
     fn open(&mut self, path: MemoryPath<'_>) -> Result<Box<dyn Read + '_>, StoreError> {
-        self.layer.before_open(&mut *self.below, path);
-        self.below.open(path)
+        self.below.open(path).inspect(|_| self.layer.after_open(path))
     }
 
     fn list(&mut self, path: MemoryPath<'_>) -> Result<Vec<Entry>, StoreError> {
@@ -60,7 +62,8 @@ impl<L: Layer> Transaction for Layered<'_, L> {
         self.below.jot_note(key, value)
     }
 
-    fn commit(self: Box<Self>) -> Result<(), StoreError> {
+    fn commit(mut self: Box<Self>) -> Result<(), StoreError> {
+        self.layer.before_commit(&mut *self.below);
         self.below.commit()
     }
 }

@@ -5,6 +5,7 @@
 //! so readers, who hold no lock, cannot overwrite one another's.
 
 use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -15,28 +16,55 @@ use super::layer::Layer;
 use super::notes;
 use super::walk::walk;
 use crate::path::MemoryPath;
-use crate::store::{Access, Change, ErrorKind, Key, Kind, Metadata, StoreError, Transaction};
+use crate::store::{Access, Change, ErrorKind, Key, Metadata, StoreError, Transaction};
 
 const KEY_PREFIX: &str = "used-";
-/// A stamp younger than this is not written again.
-const RESOLUTION_MILLIS: u64 = 100;
+/// How far a stamp may lag behind the last view.
+const TICK_MILLIS: u64 = 100;
 
 #[derive(Serialize, Deserialize)]
 struct Stamp {
     used_at: u64,
 }
 
-/// No command fails for want of a stamp.
-pub(super) struct Stamps {
-    pub(super) access: Access,
+/// The files whose view was stamped in the present tick of the clock, which need no second stamp.
+#[derive(Default)]
+pub(super) struct RecentViews(Mutex<(u64, HashSet<String>)>);
+
+impl RecentViews {
+    fn is_first(&self, path: &str, now: u64) -> bool {
+        let (tick, paths) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(tick, now / TICK_MILLIS) != *tick {
+            paths.clear();
+        }
+        paths.insert(path.into())
+    }
 }
 
-impl Layer for Stamps {
-    fn before_open(&self, below: &mut dyn Transaction, path: MemoryPath<'_>) {
-        if self.access == Access::Read
-            && below.metadata(path).is_ok_and(|found| found.kind() == Kind::File)
-        {
-            stamp(below, path.as_str());
+/// No command fails for want of a stamp.
+pub(super) struct Stamps<'a> {
+    access: Access,
+    recent: &'a RecentViews,
+    viewed: Vec<String>,
+}
+
+impl<'a> Stamps<'a> {
+    pub(super) fn new(access: Access, recent: &'a RecentViews) -> Self {
+        Self { access, recent, viewed: Vec::new() }
+    }
+}
+
+impl Layer for Stamps<'_> {
+    fn after_open(&mut self, path: MemoryPath<'_>) {
+        if self.access == Access::Read {
+            self.viewed.push(path.as_str().into());
+        }
+    }
+
+    fn before_commit(&self, below: &mut dyn Transaction) {
+        let now = notes::millis(SystemTime::now());
+        for path in self.viewed.iter().filter(|path| self.recent.is_first(path, now)) {
+            write(below, &key_of(path), now);
         }
     }
 
@@ -46,7 +74,7 @@ impl Layer for Stamps {
             Change::Delete { path } => path,
             Change::Rename { from, to } => {
                 if forecast(below, change).is_ok() {
-                    stamp(below, to.as_str());
+                    write(below, &key_of(to.as_str()), notes::millis(SystemTime::now()));
                 }
                 from
             }
@@ -96,13 +124,6 @@ pub(super) fn tidy(tx: &mut dyn Transaction) -> Result<(), StoreError> {
         }
     }
     Ok(())
-}
-
-fn stamp(tx: &mut dyn Transaction, path: &str) {
-    let (key, now) = (key_of(path), notes::millis(SystemTime::now()));
-    if read(tx, &key).is_none_or(|stamp| now.abs_diff(stamp.used_at) >= RESOLUTION_MILLIS) {
-        write(tx, &key, now);
-    }
 }
 
 fn read(tx: &mut dyn Transaction, key: &str) -> Option<Stamp> {

@@ -77,6 +77,19 @@ fn only_what_nobody_viewed_changed_or_moved_expires() {
 }
 
 #[test]
+fn the_latest_of_many_views_by_one_handler_counts() {
+    for site in Site::all() {
+        let handler = site.handler(Policy::new());
+        for request in [create("a", ""), create("b", ""), view("a"), view("a"), view("b")] {
+            accept(&handler, request);
+        }
+        let moment = moment();
+        accept(&handler, view("a"));
+        assert_eq!(expire(&site, moment), ["/memories/b"]);
+    }
+}
+
+#[test]
 fn a_memory_that_is_viewed_during_a_run_stays() {
     for site in Site::all() {
         let handler = site.handler(Policy::new());
