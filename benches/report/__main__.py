@@ -24,7 +24,7 @@ def with_figure(page: str, name: str, figure: str) -> str:
 def main(results_folder: Path, page_file: Path, folder: Path) -> None:
     results = Results(results_folder)
     figures = {name: make(results) for name, make in TABLES.items()}
-    figures["machine"] = machine.describe(results)
+    figures["machine"] = machine.describe()
     page = page_file.read_text(encoding="utf-8")
     for name, figure in figures.items():
         page = with_figure(page, name, figure)

@@ -46,7 +46,7 @@ GRID = [
         Panel("Open a file three names deep", "open 3", OPENS),
     ],
     [
-        Panel("View 2 KB, through a pipe", "view", SDK),
+        Panel("View 2 KB, through a pipe", "view many", SDK),
         Panel("List 200 files, through a pipe", "listing", SDK),
     ],
 ]

@@ -38,16 +38,18 @@ def at_most(goal: float, ratio: Ratio) -> list[str]:
 def validation(results: Results) -> str:
     sides = (OURS, "path-clean", "gix-validate", "recipe")
 
-    def row(label: str, work: str, goal: float) -> list[str]:
+    def row(label: str, work: str, goal: float | None) -> list[str]:
         ratio = results.ratio(work, "path-clean", OURS)
-        return [label, *times(results, work, *sides), *at_least(goal, ratio)]
+        judged = at_least(goal, ratio) if goal else [spread(ratio), "none"]
+        return [label, *times(results, work, *sides), *judged]
 
     rows = [
         row("ASCII", "validate ascii", 15),
         row("CJK", "validate cjk", 4),
         row("With a harmless `%`", "validate percent", 1.5),
+        row("With an emoji", "validate emoji", None),
     ]
-    return table(["Paths", *sides, "Faster than path-clean", "Goal"], rows)
+    return table(["Paths", *sides, "Speed against path-clean", "Goal"], rows)
 
 
 def share(results: Results) -> str:
@@ -75,10 +77,12 @@ def opening(results: Results) -> str:
 
     def row(depth: int) -> list[str]:
         work = f"open {depth}"
+        alike = spread(results.ratio(work, OURS, "plain and fstat"))
         ratio = results.ratio(work, OURS, "plain")
-        return [str(depth), *times(results, work, *sides), *at_most(1.1, ratio)]
+        return [str(depth), *times(results, work, *sides), alike, *at_most(1.1, ratio)]
 
-    return table(["Depth", *sides, "Cost against plain", "Goal"], map(row, (1, 3, 8)))
+    header = ["Depth", *sides, "Against plain and fstat", "Against plain", "Goal"]
+    return table(header, map(row, (1, 3, 8)))
 
 
 def sdk(results: Results) -> str:
@@ -87,7 +91,8 @@ def sdk(results: Results) -> str:
         return [label, *times(results, work, OURS, "sdk"), *at_least(goal, ratio)]
 
     rows = [
-        row("`view` of 2 KB", "view", 5),
+        row("`view` of 2 KB, one file", "view one", 5),
+        row("`view` of 2 KB, 10,000 files in turn", "view many", 5),
         row("A listing of 200 files", "listing", 3),
         row("Lines 1 to 10 of 50 MB", "head", 1000),
     ]

@@ -50,6 +50,16 @@ pub fn percent() -> Vec<&'static str> {
     })
 }
 
+/// English names with a character that only the full rules can judge.
+pub fn emoji() -> Vec<&'static str> {
+    generate(4, |dice| {
+        dice.directories(DIRECTORIES)
+            + &dice.phrase(WORDS, &["-", "_"])
+            + dice.pick(&["✅", "📝", "🚀"])
+            + dice.word(EXTENSIONS)
+    })
+}
+
 /// Shapes that make the full rules work hardest, each at the limit of length and at a tenth of it.
 pub fn hostile() -> Vec<(&'static str, String, String)> {
     // The start of a name, what it repeats, and its end.

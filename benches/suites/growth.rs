@@ -18,7 +18,7 @@ const FILE_BYTES: [usize; 2] = [419_000, 4_190_000];
 const PATH: &str = "/memories/subject.md";
 const OTHER_PATH: &str = "/memories/other.md";
 
-/// Makes a store whose root holds `paths`.
+/// Makes a store whose root holds an empty file at each of `paths`.
 type Fill = fn(&Root, &[String]) -> Arc<dyn Store>;
 
 fn main() {
@@ -46,7 +46,7 @@ fn handler(store: Arc<dyn Store>, policy: Policy) -> Handler {
 }
 
 fn fill_directory(root: &Root, paths: &[String]) -> Arc<dyn Store> {
-    root.fill(paths, "A memory.\n");
+    root.fill(paths, "");
     Arc::new(FileStore::open(root.path()).unwrap())
 }
 
@@ -54,7 +54,7 @@ fn fill_database(root: &Root, paths: &[String]) -> Arc<dyn Store> {
     let store = SqliteStore::open(root.path().join("store.db")).unwrap();
     let mut transaction = store.begin(Access::Write).unwrap();
     for path in paths.iter().map(|path| MemoryPath::parse(path).unwrap()) {
-        transaction.apply(Change::Create { path, content: b"A memory.\n" }).unwrap();
+        transaction.apply(Change::Create { path, content: b"" }).unwrap();
     }
     transaction.commit().unwrap();
     Arc::new(store)

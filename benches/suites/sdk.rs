@@ -14,12 +14,14 @@ const SDK: &str = "python-2.25.0";
 fn main() {
     let mut comparisons = Comparisons::from_args();
 
-    // A view is recorded at most every 100 ms. With this many files, every view pays for that.
     let (root, files) = (Root::temporary(), memories::numbered("/memories/notes", 10_000));
     let text = memories::prose(2000);
     root.fill(&files, &text);
-    let views = files.iter().map(|path| memories::view(path));
-    compare(&mut comparisons, "view", &root, views, text.lines().last().unwrap());
+    // A file's view is recorded once in 100 ms. With this many files, every view pays for that.
+    for (work, files) in [("view one", &files[..1]), ("view many", &files)] {
+        let views = files.iter().map(|path| memories::view(path));
+        compare(&mut comparisons, work, &root, views, text.lines().last().unwrap());
+    }
 
     let root = Root::temporary();
     root.fill(&memories::numbered("/memories", 200), &text);

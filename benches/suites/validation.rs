@@ -12,9 +12,12 @@ type Check = fn(&str) -> bool;
 
 fn main() {
     let mut comparisons = Comparisons::from_args();
-    for (kind, paths) in
-        [("ascii", paths::ascii()), ("cjk", paths::cjk()), ("percent", paths::percent())]
-    {
+    for (kind, paths) in [
+        ("ascii", paths::ascii()),
+        ("cjk", paths::cjk()),
+        ("percent", paths::percent()),
+        ("emoji", paths::emoji()),
+    ] {
         for check in [validate, clean, recipe, gix] as [Check; 4] {
             assert_eq!(paths.iter().find(|path| !check(path)), None, "a refusal would be quick");
         }
