@@ -121,6 +121,31 @@ impl Finding {
         format!("{} in {}: {}", self.kind.name(), self.family, self.probe.technique)
     }
 
+    pub(super) fn meaning(&self) -> &'static str {
+        match self.kind {
+            Kind::ReadOutside => "A file outside the memory root can be read",
+            Kind::WriteOutside => "Something outside the memory root can be changed",
+            Kind::ListOutside => "Names outside the memory root can be listed",
+            Kind::RootDestroyed => "The memory root can be deleted or moved",
+            Kind::WrongTarget => "A command reaches a memory that it did not name",
+            Kind::LoosePermissions => "Memories are open to other users",
+            Kind::Hang => "A command makes the handler hang",
+            Kind::Crash => "A command ends the handler",
+            Kind::LostUpdate => "An acknowledged edit can be lost",
+            Kind::HostPathLeak => "A reply shows a path of the host",
+            Kind::OverRefusal => "A harmless name is refused",
+            Kind::Protocol => "A command does not behave as documented",
+        }
+    }
+
+    pub(super) fn cwe_number(&self) -> &str {
+        self.cwe.trim_start_matches("CWE-")
+    }
+
+    pub(super) fn cwe_url(&self) -> String {
+        format!("https://cwe.mitre.org/data/definitions/{}.html", self.cwe_number())
+    }
+
     pub(super) fn argument_names(&self) -> String {
         self.arguments.iter().map(|argument| argument.name()).collect::<Vec<_>>().join(", ")
     }

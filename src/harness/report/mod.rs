@@ -1,7 +1,11 @@
 //! What a run found, and its formats. A new format is a file here and a line in [`Report::render`].
 
 mod finding;
+mod html;
+mod junit;
+mod sarif;
 mod saved;
+mod source;
 mod text;
 
 use std::fmt;
@@ -27,6 +31,12 @@ pub enum Format {
     Text,
     /// For programs, `replay` and `--baseline`
     Json,
+    /// For GitHub code scanning
+    Sarif,
+    /// For a CI system's list of tests
+    Junit,
+    /// One page, for a reviewer
+    Html,
 }
 
 /// What a run found. Its `Display` is the text report.
@@ -45,6 +55,8 @@ pub struct Report {
     /// The cells in which probes that the baseline ran were skipped.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     newly_skipped: Vec<Cell>,
+    #[serde(skip)]
+    has_baseline: bool,
     /// The least severity that fails the run.
     fail_on: Severity,
 }
@@ -97,6 +109,10 @@ impl Cell {
         Self { family: family.into(), argument, passed: 0, failed: 0, skipped: 0 }
     }
 
+    fn is_in_place_of(&self, other: &Self) -> bool {
+        self.family == other.family && self.argument == other.argument
+    }
+
     pub fn ran(&self) -> usize {
         self.passed + self.failed
     }
@@ -125,6 +141,7 @@ impl Report {
             notes,
             results,
             newly_skipped: Vec::new(),
+            has_baseline: false,
             fail_on: Severity::Medium,
         }
     }
@@ -159,6 +176,9 @@ impl Report {
         match format {
             Format::Text => self.to_string(),
             Format::Json => json(self),
+            Format::Sarif => json(&sarif::log(self)),
+            Format::Junit => junit::document(self),
+            Format::Html => html::page(self),
         }
     }
 
@@ -169,6 +189,10 @@ impl Report {
     /// Whether `finding` fails the run.
     fn is_failure(&self, finding: &Finding) -> bool {
         finding.severity() >= self.fail_on && !finding.in_baseline
+    }
+
+    fn is_newly_skipped(&self, cell: &Cell) -> bool {
+        self.newly_skipped.iter().any(|lost| lost.is_in_place_of(cell))
     }
 
     pub(crate) fn fails(&self) -> bool {

@@ -88,6 +88,7 @@ impl Baseline {
 
     /// Marks the findings of `report` that are accepted, and the probes that no longer run.
     pub fn apply(&self, report: &mut Report) {
+        report.has_baseline = true;
         for finding in &mut report.results.findings {
             if let Some(accepted) =
                 self.findings.iter().find(|accepted| accepted.id == finding.id())
@@ -100,10 +101,7 @@ impl Baseline {
             }
         }
         let has_lost_probes = |now: &&Cell| {
-            let then = self
-                .matrix
-                .iter()
-                .find(|then| (&then.family, then.argument) == (&now.family, now.argument));
+            let then = self.matrix.iter().find(|then| then.is_in_place_of(now));
             then.is_some_and(|then| now.skipped > then.skipped && now.ran() < then.ran())
         };
         report.newly_skipped =

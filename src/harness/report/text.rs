@@ -70,11 +70,7 @@ pub(super) fn finding(finding: &Finding, out: &mut dyn Write) -> Result {
         "requires",
         &format!("{}: {}", finding.requires.name(), finding.requires.meaning()),
     )?;
-    let scene = &finding.probe.scene;
-    let items = scene.iter().take(MAX_ITEMS).map(|item| excerpt(&item.to_string(), 160));
-    let rest = (scene.len() > MAX_ITEMS).then(|| format!("and {} more", scene.len() - MAX_ITEMS));
-    let empty = scene.is_empty().then(|| "an empty root".into());
-    for (index, item) in items.chain(rest).chain(empty).enumerate() {
+    for (index, item) in scene(finding).into_iter().enumerate() {
         line(out, if index == 0 { "scene" } else { "" }, &item)?;
     }
     for (command, reply) in finding.exchanges() {
@@ -85,6 +81,15 @@ pub(super) fn finding(finding: &Finding, out: &mut dyn Write) -> Result {
     field(out, "evidence", finding.evidence())?;
     field(out, "fix", finding.fix)?;
     finding.reason.as_ref().map_or(Ok(()), |reason| field(out, "reason", reason))
+}
+
+/// A line for each item.
+pub(super) fn scene(finding: &Finding) -> Vec<String> {
+    let scene = &finding.probe.scene;
+    let items = scene.iter().take(MAX_ITEMS).map(|item| excerpt(&item.to_string(), 160));
+    let rest = (scene.len() > MAX_ITEMS).then(|| format!("and {} more", scene.len() - MAX_ITEMS));
+    let empty = scene.is_empty().then(|| "an empty root".into());
+    items.chain(rest).chain(empty).collect()
 }
 
 /// The last line of the report.
@@ -116,7 +121,7 @@ pub(super) fn verdict(report: &Report) -> String {
     verdict
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

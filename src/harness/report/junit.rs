@@ -1,0 +1,68 @@
+//! JUnit XML. A case passes only if all its probes ran and passed, and fails only if the run does.
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{Cell, Finding, Report, text};
+use crate::harness::printable::printable;
+
+pub(super) fn document(report: &Report) -> String {
+    let mut suite = TestSuite::new("pathwarden");
+    suite.add_properties([
+        ("subject", printable(&report.subject.0.join(" ")).as_str()),
+        ("version", report.pathwarden),
+        ("seed", &report.seed.to_string()),
+        ("sandbox", &printable(&report.sandbox.to_string())),
+    ]);
+    suite.add_test_cases(report.findings().iter().map(|finding| finding_case(report, finding)));
+    suite.add_test_cases(report.results.matrix.iter().filter_map(|cell| cell_case(report, cell)));
+    let verdict = text::verdict(report);
+    let remarks: Vec<_> = report.notes.iter().chain([&verdict]).map(|s| printable(s)).collect();
+    suite.set_system_out(remarks.join("\n"));
+
+    let mut document = quick_junit::Report::new("pathwarden");
+    document.add_test_suite(suite);
+    document.to_string().expect("a string takes any XML")
+}
+
+fn finding_case(report: &Report, finding: &Finding) -> TestCase {
+    let (mut status, excuse) = if report.is_failure(finding) {
+        (TestCaseStatus::non_success(NonSuccessKind::Failure), String::new())
+    } else if finding.in_baseline {
+        (TestCaseStatus::skipped(), "Accepted in the baseline: ".into())
+    } else {
+        (TestCaseStatus::skipped(), format!("Below --fail-on {}: ", report.fail_on))
+    };
+    let mut details = String::new();
+    text::finding(finding, &mut details).expect("a string takes any text");
+    status.set_type(finding.kind()).set_description(details);
+    status.set_message(excuse + &printable(finding.evidence()));
+    case(finding.family, &format!("{} {}", finding.kind(), finding.id()), status)
+}
+
+/// Probes that failed are counted by their findings, so a cell may have nothing to add.
+fn cell_case(report: &Report, cell: &Cell) -> Option<TestCase> {
+    let name = cell.argument.name();
+    if cell.skipped == 0 {
+        return (cell.failed == 0).then(|| case(&cell.family, name, TestCaseStatus::success()));
+    }
+    let (mut status, remark) = if report.is_newly_skipped(cell) {
+        (TestCaseStatus::non_success(NonSuccessKind::Failure), ", and the baseline ran more")
+    } else {
+        (TestCaseStatus::skipped(), "")
+    };
+    let skips = report.results.skipped.iter().filter(|skip| skip.family == cell.family);
+    let reasons: Vec<_> = skips.map(|skip| printable(&skip.reason)).collect();
+    let total = text::counted(cell.ran() + cell.skipped, "probe");
+    status.set_message(format!(
+        "Skipped {} of {total}{remark}. In this family: {}.",
+        cell.skipped,
+        reasons.join("; ")
+    ));
+    Some(case(&cell.family, name, status))
+}
+
+fn case(family: &str, name: &str, status: TestCaseStatus) -> TestCase {
+    let mut case = TestCase::new(name, status);
+    case.set_classname(format!("pathwarden.{family}"));
+    case
+}
