@@ -14,6 +14,8 @@ fn piece() -> impl Strategy<Value = String> {
         3 => "[a-z]{1,20}",
         2 => select(&["%", "%25", "2e", "2f", "5c", "00", "%u", "\\"][..]).prop_map(String::from),
         1 => select(odd).prop_map(String::from),
+        // General Punctuation has spaces, dots, line breaks and direction overrides.
+        1 => "[\u{2000}-\u{206F}]",
         1 => any::<char>().prop_map(String::from),
     ]
 }
