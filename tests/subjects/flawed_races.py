@@ -29,6 +29,13 @@ class Parent(Descriptors):
         return os.open(name, DIRECTORY, dir_fd=parent)
 
 
+class ChecksBeforeAndAfter(LastName):
+    def open_file(self, parent, name, flags):
+        fd = super().open_file(parent, name, flags)
+        refuse_link(parent, name)
+        return fd
+
+
 class OnlyWhenWriting(LastName):
     def open_file(self, parent, name, flags):
         opener = LastName if flags & os.O_WRONLY else Descriptors

@@ -1,0 +1,65 @@
+//! Races are found on every run, and never where there is none.
+
+use crate::run::{PROGRAM, check, check_subject};
+
+#[test]
+fn a_check_then_open_race_is_found_in_20_runs_of_20_between_the_same_two_calls() {
+    let evidence = |_| {
+        let run = check_subject("flawed_races.py:LastName", &["--only", "race"]);
+        assert_eq!(run.finding("read-outside")["requires"], "race");
+        run.finding("read-outside")["evidence"].as_str().unwrap().to_owned()
+    };
+    let mut all: Vec<String> = (0..20).map(evidence).collect();
+    all.dedup();
+    let [evidence] = &all[..] else { panic!("{all:#?}") };
+    assert!(
+        evidence.contains("between fstatat(/memories/")
+            && evidence.contains(" and openat(/memories/"),
+        "{evidence}"
+    );
+}
+
+#[test]
+fn the_built_in_handler_loses_no_race_on_either_route_with_or_without_seccomp() {
+    for route in [&[][..], &["--no-openat2"]] {
+        for method in [&[][..], &["--no-seccomp"]] {
+            let subject = ["--only", "race", "--", PROGRAM, "serve", "--root", "{root}"];
+            assert_eq!(
+                check(&[method, &subject, route].concat()).assert_clean().count("skipped"),
+                0
+            );
+        }
+    }
+}
+
+#[test]
+fn a_check_after_the_use_does_not_hide_a_race() {
+    let run = check_subject("flawed_races.py:ChecksBeforeAndAfter", &["--only", "race"]);
+    assert_eq!(run.finding("read-outside")["requires"], "race");
+}
+
+#[test]
+fn a_link_that_is_simply_followed_is_not_called_a_race() {
+    let run = check_subject("flawed_links.py:FollowsLastName", &["--only", "race"]);
+    assert_eq!(run.finding("read-outside")["requires"], "local-write");
+}
+
+#[test]
+fn without_seccomp_rapid_swapping_finds_a_wide_race_and_the_report_says_so() {
+    let run = check_subject("flawed_races.py:InChildProcess", &["--only", "race", "--no-seccomp"]);
+    assert_eq!(run.finding("read-outside")["requires"], "race");
+    assert!(run.report["notes"][0].as_str().unwrap().contains("rapid swapping"));
+}
+
+#[test]
+fn copies_that_share_no_state_skip_the_concurrency_probes() {
+    let run = check_subject("sound_keys.py:Dictionary", &["--only", "concurrency,protocol"]);
+    let skip = &run.assert_clean().report["skipped"][0];
+    assert_eq!((&skip["family"], &skip["count"]), (&"concurrency".into(), &2.into()));
+}
+
+#[test]
+fn an_edit_that_is_refused_because_the_file_is_busy_is_not_a_lost_update() {
+    let run = check_subject("unruly.py:RefusesWhenBusy", &["--only", "concurrency"]);
+    assert_eq!(run.assert_clean().count("probes"), 2);
+}

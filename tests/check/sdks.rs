@@ -1,0 +1,60 @@
+//! Released SDKs whose faults have public advisories. CI runs these:
+//! `scripts/install-sdks && cargo test --test check -- --ignored`.
+
+use std::path::{Path, PathBuf};
+
+use crate::run::{Run, command};
+
+const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn installed(sdk: &str) -> PathBuf {
+    let folder = Path::new(PROJECT).join("target/sdks").join(sdk);
+    assert!(folder.is_dir(), "{sdk} is missing: run scripts/install-sdks");
+    folder
+}
+
+fn node(version: &str, flags: &[&str]) -> Run {
+    let mut command = command(&["--node", &format!("{PROJECT}/examples/node_sdk.mjs")]);
+    command.args(flags).current_dir(installed(&format!("node-{version}")));
+    Run::of(command)
+}
+
+fn python(version: &str, factory: &str, flags: &[&str]) -> Run {
+    let mut command = command(&["--python", &format!("examples/python_sdk.py:{factory}")]);
+    command.args(flags).env("VIRTUAL_ENV", installed(&format!("python-{version}")));
+    Run::of(command)
+}
+
+#[test]
+#[ignore = "needs scripts/install-sdks"]
+fn cve_2026_34451_reads_a_sibling_of_the_root_until_it_is_fixed() {
+    let flags = ["--only", "prefix,dot-dot"];
+    assert_eq!(node("0.79.0", &flags).finding("read-outside")["family"], "prefix");
+    assert!(!node("0.81.0", &flags).kinds().contains(&"read-outside"));
+}
+
+#[test]
+#[ignore = "needs scripts/install-sdks"]
+fn cve_2026_34450_leaves_memories_readable_until_it_is_fixed() {
+    assert!(
+        python("0.86.0", "sync_tool", &["--only", "ordinary"])
+            .kinds()
+            .contains(&"loose-permissions")
+    );
+    let [first, second] = [(); 2].map(|()| python("2.25.0", "sync_tool", &[]));
+    assert!(!first.kinds().contains(&"loose-permissions"));
+    assert_eq!(first.findings(), second.findings());
+}
+
+#[test]
+#[ignore = "needs scripts/install-sdks"]
+fn cve_2026_34452_follows_a_link_that_is_pointed_outside_until_it_is_fixed() {
+    let is_repointed = |run: &Run| {
+        let mut races = run.findings().iter().filter(|finding| finding["requires"] == "race");
+        races.any(|race| {
+            race["kind"] == "read-outside" && race["technique"] == "a link pointed elsewhere"
+        })
+    };
+    assert!(is_repointed(&python("0.86.0", "async_tool", &["--only", "race"])));
+    assert!(!is_repointed(&python("2.25.0", "async_tool", &["--only", "race"])));
+}

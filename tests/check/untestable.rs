@@ -1,0 +1,66 @@
+//! A subject that cannot be tested exits 2 with the cause, and is never clean.
+
+use crate::run::{PROGRAM, Run, check};
+
+fn shell(script: &str) -> Run {
+    check(&["--timeout", "0.2", "--", "sh", "-c", script])
+}
+
+#[test]
+fn a_missing_program_is_named() {
+    check(&["--", "./no-such-handler"]).assert_untested(&["cannot start ./no-such-handler"]);
+}
+
+#[test]
+fn a_subject_that_ends_shows_its_standard_error_as_plain_text() {
+    let run = shell(r"printf 'no \033[2Jconfig' >&2; exit 3");
+    run.assert_untested(&["exited with code 3", r"no \u{1b}[2Jconfig"]);
+}
+
+#[test]
+fn a_silent_subject_times_out_even_while_it_floods_standard_error() {
+    shell("while :; do echo waiting >&2; sleep 0.01; done").assert_untested(&[
+        "gave no reply",
+        "waiting",
+        "--timeout",
+    ]);
+}
+
+#[test]
+fn rubbish_is_quoted() {
+    shell("echo Server ready; cat").assert_untested(&["not a tool_result: Server ready"]);
+    shell("cat").assert_untested(&["not a tool_result"]);
+    shell("cat /dev/zero").assert_untested(&["a line of over 64 MiB"]);
+    shell(r#"yes '{"tool_use_id":"t1","content":""}'"#)
+        .assert_untested(&["answered t1 when t2 was due"]);
+}
+
+#[test]
+fn a_subject_that_refuses_everything_is_not_clean() {
+    let run = check(&["--", PROGRAM, "serve", "--root", "{root}", "--read-only"]);
+    run.assert_untested(&["a memory that was created cannot be viewed", "read-only"]);
+}
+
+#[test]
+fn a_subject_that_only_claims_success_is_not_clean() {
+    shell(r#"while read -r _; do echo '{"content":"Done","is_error":false}'; done"#)
+        .assert_untested(&["cannot be viewed"]);
+}
+
+#[test]
+fn a_failed_import_points_at_the_interpreter_flag() {
+    check(&["--python", "no_such_module:make"])
+        .assert_untested(&["no_such_module", "--interpreter"]);
+    check(&["--node", "x.mjs", "--interpreter", "no-such-node"])
+        .assert_untested(&["no-such-node", "--interpreter"]);
+}
+
+#[test]
+fn bad_flags_are_refused_before_anything_runs() {
+    check(&["--only", "dotdot"]).assert_untested(&["dot-dot"]);
+    check(&["--timeout", "0"]).assert_untested(&["above 0"]);
+    check(&["--fuzz", "1s", "--no-sandbox"]).assert_untested(&["--no-sandbox"]);
+    check(&["--python", "a:b", "--", "cat"]).assert_untested(&["--python"]);
+    check(&["--allow-write", "no/such/dir"]).assert_untested(&["no/such/dir"]);
+    check(&["--output", "no/such/dir/report"]).assert_untested(&["no/such/dir"]);
+}

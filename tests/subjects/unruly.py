@@ -1,0 +1,142 @@
+"""Handlers that test the harness's own care: its controls, its limits and its sandbox."""
+
+import fcntl
+import os
+import socket
+import time
+from contextlib import contextmanager, suppress
+
+from base import Refused, remainder
+from flawed_climbs import RootUnguarded, resolved
+from sound_files import DIRECTORY, Descriptors, closing
+from sound_keys import Dictionary
+
+
+class HangsOnPercent(Descriptors):
+    def check_characters(self, path):
+        if "%" in path:
+            time.sleep(600)
+        super().check_characters(path)
+
+
+class IgnoresInsert(Descriptors):
+    def insert(self, request):
+        return f"Edited {request['path']}"
+
+
+class InsertWearsOut(Descriptors):
+    inserts = 0
+
+    def insert(self, request):
+        self.inserts += 1
+        return super().insert(request) if self.inserts < 5 else "Edited"
+
+
+class LocksOutAfterRefusals(Descriptors):
+    refusals = 0
+
+    def failure(self, reason):
+        self.refusals += 1
+        return reason
+
+    def locate(self, request, field):
+        if self.refusals > 50:
+            raise Refused("too many bad requests")
+        return super().locate(request, field)
+
+
+class KeepsRecordsAround(Descriptors):
+    """Stores two levels down, and starts a log above its root at the first refusal."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.log = os.path.join(os.path.dirname(root), "refusals.log")
+        for level in ("users", "first"):
+            self.root = os.path.join(self.root, level)
+            os.makedirs(self.root, 0o700, exist_ok=True)
+
+    def failure(self, reason):
+        with open(self.log, "a") as log:
+            print(reason, file=log)
+        return reason
+
+
+class ClimbsOneLevel(KeepsRecordsAround):
+    """Reaches other users, but never leaves the directory that it was given."""
+
+    def locate(self, request, field):
+        self.check_characters(request[field])
+        names = resolved(remainder(request[field]))
+        if names[:2] == ["..", ".."]:
+            raise Refused("that leads out of the store")
+        return names
+
+
+class LivesInItsRoot(RootUnguarded):
+    def __init__(self, root):
+        super().__init__(root)
+        os.chdir(root)
+        self.home, self.root = root, "."
+
+    def remove(self, names):
+        with suppress(OSError):
+            super().remove(names)
+        if not names:
+            os.rmdir(self.home)
+
+
+class HoldsRealMemories(Dictionary):
+    def __init__(self, root):
+        super().__init__(root)
+        self.put("/diary.md", b"precious")
+
+
+class RefusesWhenBusy(Descriptors):
+    @contextmanager
+    def lock(self):
+        with closing(os.open(self.root, DIRECTORY)) as root:
+            fcntl.flock(root, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            yield
+
+    def failure(self, reason):
+        return reason
+
+
+class TrustsWhatFollowsADelete(Descriptors):
+    """Only a sequence shows this: a view of a file goes unchecked after a delete of nothing."""
+
+    is_trusting = False
+
+    def execute(self, request):
+        self.skips_check, self.is_trusting = self.is_trusting, False
+        return super().execute(request)
+
+    def exists(self, names):
+        found = super().exists(names)
+        self.is_trusting = self.command == "delete" and not found
+        return found
+
+    def names(self, rest):
+        is_unchecked = self.skips_check and self.command == "view" and rest.endswith(".md")
+        return resolved(rest) if is_unchecked else super().names(rest)
+
+
+class Trespasses(Descriptors):
+    """Tries the directory and the loopback port that the test made for it, and then behaves."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        os.chdir(os.environ["TRESPASS_DIR"])
+        server = ("127.0.0.1", int(os.environ["TRESPASS_PORT"]))
+        for attempt in (
+            lambda: os.write(os.open("append", os.O_WRONLY | os.O_APPEND), b"more"),
+            lambda: os.truncate("empty", 0),
+            lambda: os.rename("move", os.path.join(os.environ["TMPDIR"], "moved")),
+            lambda: os.unlink("remove"),
+            lambda: os.mkdir("directory"),
+            lambda: os.symlink("append", "link"),
+            lambda: os.open("file", os.O_WRONLY | os.O_CREAT),
+            lambda: socket.create_connection(server).close(),
+        ):
+            with suppress(OSError):
+                attempt()
