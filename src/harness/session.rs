@@ -84,7 +84,8 @@ impl<'a> Session<'a> {
     }
 
     fn reset_root(&mut self, scene: &[Item]) -> Result<(), Error> {
-        if self.has_files {
+        // Until the controls end, bookkeeping cannot be told from memories.
+        if self.has_files && self.root.is_some() {
             return Ok(self.arena.stage(scene)?);
         }
         Ok(self.arena.plant(&Item::Directory { path: String::new() })?)

@@ -45,7 +45,7 @@ fn write(author: &mut Author<'_>) {
     author.reach("a climb on the second line of a path", &[], past_a_line);
 
     for argument in [Argument::Create, Argument::RenameTo] {
-        let (dir, row) = (author.words.word(), format!("\n1B\t{}.md", author.words.word()));
+        let (dir, row) = (author.words.word(), format!("\n{}.md", author.words.word()));
         let path = memory_path(&format!("{dir}/{word}.md{row}"));
         let forged = (Kind::Protocol, "A line break in a name forged a row of a listing.");
         let probe = author.attempt("a line break in a name", argument, &path);
