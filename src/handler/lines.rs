@@ -60,6 +60,13 @@ fn skip_lines(file: &mut impl BufRead, count: u64) -> io::Result<u64> {
     let mut skipped = 0;
     while skipped < count && file.skip_until(b'\n')? > 0 {
         skipped += 1;
+        // Counting the lines of a chunk is much quicker than visiting each. A line takes at least
+        // one byte, so this chunk cannot hold too many.
+        let buffer = file.fill_buf()?;
+        let chunk = &buffer[..(count - skipped).min(buffer.len() as u64) as usize];
+        let whole_lines = memchr::memrchr(b'\n', chunk).map_or(0, |last| last + 1);
+        skipped += memchr::memchr_iter(b'\n', chunk).count() as u64;
+        file.consume(whole_lines);
     }
     Ok(skipped)
 }

@@ -77,6 +77,25 @@ fn a_range_counts_from_one_and_includes_both_ends() {
 }
 
 #[test]
+fn a_range_deep_in_a_file_starts_at_the_right_line() {
+    // Empty lines, short ones, and some that are longer than a read buffer.
+    let line = |number: usize| match number % 1000 {
+        0 => number.to_string() + &"x".repeat(9000),
+        1..400 => String::new(),
+        _ => number.to_string(),
+    };
+    on_each_store(|bench| {
+        bench.put(FILE, Vec::from_iter((1..=12_000).map(line)).join("\n"));
+        for number in (1..12_000).step_by(199).chain([11_001, 12_000]) {
+            let reply = bench.ok(view_range(FILE, json!([number, number])));
+            assert_eq!(body(&reply), format!("{number:>6}\t{}", line(number)));
+        }
+        let past_the_end = bench.refused("out-of-range", view_range(FILE, json!([50_000, -1])));
+        assert!(past_the_end.contains("12000"), "{past_the_end}");
+    });
+}
+
+#[test]
 fn a_range_that_holds_no_line_is_an_error() {
     on_each_store(|bench| {
         bench.put(FILE, "a\nb\nc\n");
