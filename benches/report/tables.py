@@ -95,6 +95,7 @@ def sdk(results: Results) -> str:
         row("`view` of 2 KB, 10,000 files in turn", "view many", 5),
         row("A listing of 200 files", "listing", 3),
         row("Lines 1 to 10 of 50 MB", "head", 1000),
+        ["A ping, which does nothing", *times(results, "ping", OURS), "", "", ""],
     ]
     return table(["Request", OURS, "SDK", "Faster", "Goal"], rows)
 

@@ -23,6 +23,11 @@ fn main() {
         compare(&mut comparisons, work, &root, views, text.lines().last().unwrap());
     }
 
+    let mut server = Server::pathwarden(&root);
+    let ping = ["{\"type\":\"ping\"}\n"];
+    assert!(server.ask(ping[0]).ends_with(b"\"is_error\":false}\n"));
+    comparisons.run("ping", [Side::over("pathwarden", &ping, |ping| server.ask(ping).len())]);
+
     let root = Root::temporary();
     root.fill(&memories::numbered("/memories", 200), &text);
     compare(&mut comparisons, "listing", &root, [memories::view("/memories")], "/note-99.md");
