@@ -24,10 +24,8 @@ impl ReportFlags {
         let Some(path) = &self.output else { return Ok(()) };
         let parent = path.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref());
         match (path.is_dir(), parent.is_dir()) {
-            (true, _) => Err(format!("cannot write {}: it is a directory", path.display())),
-            (_, false) => {
-                Err(format!("cannot write {}: its directory does not exist", path.display()))
-            }
+            (true, _) => Err(unwritable(path, "it is a directory")),
+            (_, false) => Err(unwritable(path, "its directory does not exist")),
             _ => Ok(()),
         }
     }
@@ -35,14 +33,17 @@ impl ReportFlags {
     pub fn write(&self, report: &Report) -> Result<(), Box<dyn Error>> {
         let text = report.render(self.format);
         if let Some(path) = &self.output {
-            return Ok(fs::write(path, text)
-                .map_err(|error| format!("cannot write {}: {error}", path.display()))?);
+            return Ok(fs::write(path, text).map_err(|error| unwritable(path, &error.to_string()))?);
         }
         match io::stdout().write_all(text.as_bytes()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
         }
     }
+}
+
+fn unwritable(path: &Path, cause: &str) -> String {
+    printable(&format!("cannot write {}: {cause}", path.display()))
 }
 
 pub fn read_report<T>(path: &Path, read: fn(&[u8]) -> Result<T, String>) -> Result<T, String> {

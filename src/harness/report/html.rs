@@ -64,6 +64,10 @@ impl Page<'_> {
         Family::names().into_iter().filter(has_no_row).collect()
     }
 
+    fn groups(&self) -> impl Iterator<Item = &[Finding]> {
+        self.report.findings().chunk_by(|a, b| a.requires == b.requires)
+    }
+
     fn class(cell: &Cell) -> &'static str {
         match (cell.failed, cell.skipped) {
             (0, 0) => "ok",

@@ -1,0 +1,120 @@
+use base64::Engine;
+use roxmltree::{Document, Node};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::{CLIMBS, NAIVE, NO_FILES, SOUND, Saved};
+use crate::{check, climbs, elements, inner_text, items, run, text, xml};
+
+const ELEMENTS: &str = "html head meta title style body main header article h1 h2 h3 p dl dt dd \
+                        div span table thead tbody tr th td ul li a code samp strong q br";
+const ATTRIBUTES: &str =
+    "lang charset http-equiv name content class id scope role aria-labelledby tabindex href rel";
+
+/// The page, once it is seen to run nothing, load nothing, and link only to itself and to CWEs.
+#[track_caller]
+pub fn inert(html: &str) -> Document<'_> {
+    let page = xml(html);
+    let is_among = |known: &str, name: &str| known.split(' ').any(|known| known == name);
+    for node in page.descendants().filter(Node::is_element) {
+        assert!(is_among(ELEMENTS, node.tag_name().name()), "{node:?}");
+        assert!(node.attributes().all(|a| is_among(ATTRIBUTES, a.name())), "{node:?}");
+    }
+    for link in elements(page.root(), "a") {
+        let target = link.attribute("href").unwrap();
+        let is_here = |id| page.descendants().any(|node| node.attribute("id") == Some(id));
+        let is_cwe = target.starts_with("https://cwe.mitre.org/data/definitions/");
+        assert!(is_cwe || target.strip_prefix('#').is_some_and(is_here), "{target}");
+    }
+
+    let [style] = elements(page.root(), "style")[..] else { panic!("expected one style sheet") };
+    let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(inner_text(style)));
+    let policy = page.descendants().find(|node| node.has_attribute("http-equiv")).unwrap();
+    assert_eq!(
+        policy.attribute("content").unwrap(),
+        format!(
+            "default-src 'none'; style-src 'sha256-{hash}'; base-uri 'none'; form-action 'none'"
+        )
+    );
+    page
+}
+
+fn first(page: &Document<'_>, name: &str) -> String {
+    inner_text(elements(page.root(), name)[0])
+}
+
+#[test]
+fn only_a_run_with_no_finding_and_no_skip_is_headed_passed() {
+    for (subject, families, headline) in [
+        (SOUND, "hardlink", "Passed"),
+        (NO_FILES, "root,hardlink", "Passed, with skipped probes"),
+        (NAIVE, "hardlink", "Passed, with findings"),
+        (CLIMBS, "dot-dot", "Failed"),
+    ] {
+        let run = check(subject, families, "html", &[]).exits((headline == "Failed").into());
+        let page = inert(&run.stdout);
+        assert_eq!(first(&page, "h1"), headline);
+        assert!(first(&page, "dl").contains("backslash, percent"), "families not run are named");
+        assert_eq!(first(&page, "main").contains("keeps no plain files"), subject == NO_FILES);
+    }
+}
+
+#[test]
+fn the_matrix_and_the_findings_are_those_of_the_json_report() {
+    let families = "root,hardlink,ordinary";
+    let report = check(NAIVE, families, "json", &[]).json();
+    let run = check(NAIVE, families, "html", &[]);
+    let page = inert(&run.stdout);
+
+    let shown = elements(page.root(), "td").into_iter().map(inner_text).filter(|cell| cell != "–");
+    let expected = items(&report["matrix"]).iter().map(|cell| {
+        match ["passed", "failed"].map(|count| cell[count].as_u64().unwrap()) {
+            [passed, 0] => format!("ok {passed}"),
+            [passed, failed] => format!("FAIL {failed}/{}", passed + failed),
+        }
+    });
+    assert_eq!(shown.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+
+    let articles = elements(page.root(), "article");
+    assert_eq!(articles.len(), items(&report["findings"]).len());
+    for (article, finding) in articles.into_iter().zip(items(&report["findings"])) {
+        let shown = inner_text(article);
+        for field in ["id", "kind", "cwe", "evidence", "fix"] {
+            assert!(shown.contains(&text(&finding[field]).replace('`', "")), "{field}: {shown}");
+        }
+        assert_eq!(elements(article, "samp").len(), items(&finding["replies"]).len());
+    }
+}
+
+/// The tree that is drawn for `scene`: a line for each name, indented by its depth.
+fn drawn(scene: Value) -> Vec<String> {
+    let mut report = climbs();
+    report["findings"].as_array_mut().unwrap().truncate(1);
+    report["findings"][0]["scene"] = scene;
+    let run = run(&["replay", Saved::json(&report).path(), "--format", "html"]).exits(1);
+    let line = |item: Node<'_, '_>| {
+        let depth = item.ancestors().skip(1).filter(|node| node.has_tag_name("li")).count();
+        let own = item.children().filter(|node| !node.has_tag_name("ul")).map(inner_text);
+        " ".repeat(depth) + own.collect::<String>().trim()
+    };
+    elements(inert(&run.stdout).root(), "li").into_iter().map(line).collect()
+}
+
+#[test]
+fn a_scene_is_drawn_as_a_tree() {
+    let scene = json!([
+        {"kind": "file", "path": "a/b/c.md", "text": ""},
+        {"kind": "directory", "path": "empty"},
+        {"kind": "link", "path": "a/up", "target": "b"},
+        {"kind": "fifo", "path": "a/b/pipe"},
+    ]);
+    let tree = ["/memories/", " a/", "  b/", "   c.md", "   pipe (a FIFO)", "  up => b", " empty/"];
+    assert_eq!(drawn(scene), tree);
+}
+
+#[test]
+fn a_large_scene_is_cut_short_and_says_so() {
+    let lines =
+        drawn((0..30).map(|n| json!({"kind": "directory", "path": n.to_string()})).collect());
+    assert_eq!(lines[24..], [" 23/", " and 6 more"]);
+}
