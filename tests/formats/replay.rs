@@ -71,6 +71,23 @@ fn a_command_that_was_removed_is_not_called_mended() {
 }
 
 #[test]
+fn a_finding_that_was_trimmed_too_far_is_not_called_mended() {
+    for (field, value, cause) in [
+        ("commands", json!([]), "lacks a command"),
+        (
+            "expect",
+            json!([{"reply": 1, "otherwise": "protocol", "meaning": ""}]),
+            "lacks a command",
+        ),
+        ("scene", json!([{"kind": "file", "path": "", "text": ""}]), "has an empty path"),
+    ] {
+        let mut report = climbs();
+        report["findings"][0][field] = value;
+        assert!(replay(&report, &[]).exits(2).stderr.contains(cause), "{field}");
+    }
+}
+
+#[test]
 fn a_report_with_no_findings_passes_in_every_format() {
     let saved = Saved::json(&check(SOUND, "hardlink", "json", &[]).json());
     for format in ["text", "json", "sarif", "junit", "html"] {

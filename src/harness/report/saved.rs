@@ -77,7 +77,18 @@ fn decode(bytes: &[u8]) -> Option<String> {
 
 impl Recording {
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        read(bytes)
+        let recording: Self = read(bytes)?;
+        // A probe that was trimmed too far would pass, and its finding be called mended.
+        for Saved { id, probe, .. } in &recording.findings {
+            let sent = probe.commands.len();
+            if sent == 0 || probe.expect.iter().any(|expectation| expectation.reply >= sent) {
+                return Err(format!("finding {id} lacks a command that it needs"));
+            }
+            if probe.scene.iter().any(|item| item.path().is_empty()) {
+                return Err(format!("the scene of finding {id} has an empty path"));
+            }
+        }
+        Ok(recording)
     }
 }
 
