@@ -40,6 +40,11 @@ impl Root {
     }
 }
 
+/// A large size, cut to a fiftieth in a debug build, which can only show that a suite works.
+pub const fn scaled(size: usize) -> usize {
+    if cfg!(debug_assertions) { size / 50 } else { size }
+}
+
 /// The paths of `count` files in one directory.
 pub fn numbered(directory: &str, count: usize) -> Vec<String> {
     (0..count).map(|number| format!("{directory}/note-{number}.md")).collect()

@@ -6,14 +6,14 @@ use pathwarden::MemoryPath;
 use pathwarden::handler::Handler;
 use pathwarden::policy::Policy;
 use pathwarden::store::{Access, Change, FileStore, SqliteStore, Store};
-use pathwarden_benches::memories::{self, Root, run};
+use pathwarden_benches::memories::{self, Root, run, scaled};
 use pathwarden_benches::{Comparisons, Side};
 use serde_json::Value;
 
 const SIDES: [&str; 2] = ["small", "large"];
-const FILE_COUNTS: [usize; 2] = [10_000, 100_000];
+const FILE_COUNTS: [usize; 2] = [scaled(10_000), scaled(100_000)];
 /// A little under the limit of 4 MiB, so that an edit still fits.
-const FILE_BYTES: [usize; 2] = [419_000, 4_190_000];
+const FILE_BYTES: [usize; 2] = [scaled(419_000), scaled(4_190_000)];
 
 const PATH: &str = "/memories/subject.md";
 const OTHER_PATH: &str = "/memories/other.md";

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
-use pathwarden_benches::memories::{self, Root};
+use pathwarden_benches::memories::{self, Root, scaled};
 use pathwarden_benches::{Comparisons, Side};
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ const SDK: &str = "python-2.25.0";
 fn main() {
     let mut comparisons = Comparisons::from_args();
 
-    let (root, files) = (Root::temporary(), memories::numbered("/memories/notes", 10_000));
+    let (root, files) = (Root::temporary(), memories::numbered("/memories/notes", scaled(10_000)));
     let text = memories::prose(2000);
     root.fill(&files, &text);
     // A file's view is recorded once in 100 ms. With this many files, every view pays for that.
@@ -32,7 +32,7 @@ fn main() {
     root.fill(&memories::numbered("/memories", 200), &text);
     compare(&mut comparisons, "listing", &root, [memories::view("/memories")], "/note-99.md");
 
-    let (root, text) = (Root::temporary(), memories::prose(50_000_000));
+    let (root, text) = (Root::temporary(), memories::prose(scaled(50_000_000)));
     root.fill(&["/memories/log.md"], &text);
     let head = [memories::view_ten_lines("/memories/log.md", 1)];
     compare(&mut comparisons, "head", &root, head, text.lines().nth(9).unwrap());
