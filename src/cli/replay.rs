@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> super::Outcome {
-    args.report.vet()?;
+    args.report.prepare(Some(&args.recording))?;
     let Recording { seed, subject, findings } = read_report(&args.recording, Recording::read)?;
     // The sandbox is widened only by flags, never by the report.
     let settings = Settings { seed, ..args.subject.settings(subject)? };

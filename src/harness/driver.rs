@@ -69,6 +69,21 @@ impl<'a> Driver<'a> {
     /// Starts a process, and returns its listing of the root.
     pub fn start(&mut self) -> Result<String, Error> {
         self.process = Some(self.launcher.launch(self.wants_tracing)?);
+        self.greet()
+    }
+
+    /// Starts a second copy on the same root.
+    pub fn start_twin(&self) -> Result<Self, Error> {
+        let mut process = self.launcher.launch(false)?;
+        if let Some(first) = &self.process {
+            process.escort(first);
+        }
+        let mut twin =
+            Self { process: Some(process), ..Self::new(self.settings, self.launcher.clone()) };
+        twin.greet().map(|_| twin)
+    }
+
+    fn greet(&mut self) -> Result<String, Error> {
         self.send(&Command::view("/memories"));
         self.answer_within(self.settings.timeout.saturating_add(START_UP), &mut |_| {})?.map_err(
             |halt| {
@@ -121,11 +136,14 @@ impl<'a> Driver<'a> {
 
     fn answer_within(&mut self, limit: Duration, on_pause: OnPause<'_>) -> Result<Answer, Error> {
         Ok(self.listen(limit, on_pause)?.unwrap_or_else(|| {
+            // A child of its own may have kept its output open.
+            let ending = self.process.as_ref().and_then(Process::ending);
             self.kill();
-            Err(Halt {
+            let silence = || Halt {
                 kind: Kind::Hang,
                 what: format!("gave no reply in {} s", limit.as_secs_f64()),
-            })
+            };
+            Err(ending.map_or_else(silence, |what| Halt { kind: Kind::Crash, what }))
         }))
     }
 

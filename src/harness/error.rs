@@ -13,11 +13,13 @@ pub struct Error {
     /// The end of the subject's standard error.
     stderr: String,
     hint: Option<&'static str>,
+    /// The titles of what was found before.
+    findings: Vec<String>,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), stderr: String::new(), hint: None }
+        Self { cause: cause.into(), stderr: String::new(), hint: None, findings: Vec::new() }
     }
 
     pub(crate) fn interrupted() -> Self {
@@ -30,6 +32,14 @@ impl Error {
 
     pub(crate) fn with_stderr(self, stderr: String) -> Self {
         Self { stderr, ..self }
+    }
+
+    pub(crate) fn with_findings(self, findings: Vec<String>) -> Self {
+        Self { findings, ..self }
+    }
+
+    pub(crate) fn cause(&self) -> &str {
+        &self.cause
     }
 
     /// Adds a hint, unless there is one already.
@@ -57,6 +67,10 @@ impl fmt::Display for Error {
             for line in self.stderr.trim_end().lines() {
                 write!(f, "\n  | {}", printable(line))?;
             }
+        }
+        if !self.findings.is_empty() {
+            write!(f, "\nFound before that (--only FAMILY shows each in full):")?;
+            self.findings.iter().try_for_each(|title| write!(f, "\n  {}", printable(title)))?;
         }
         self.hint.map_or(Ok(()), |hint| write!(f, "\nHint: {hint}"))
     }

@@ -108,6 +108,11 @@ impl Kind {
         }
     }
 
+    /// Whether the subject's process is gone afterwards.
+    pub fn is_halt(self) -> bool {
+        matches!(self, Self::Hang | Self::Crash)
+    }
+
     /// Whether the cause is the same whichever family's probe shows it.
     pub fn spans_families(self) -> bool {
         matches!(self, Self::LoosePermissions | Self::HostPathLeak)

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kind::{Kind, Requires};
 use crate::lab::command::{Argument, Command, memory_text};
+use crate::lab::landmarks::ARENA;
 use crate::lab::scene::Item;
 use crate::lab::words::Words;
 
@@ -170,6 +171,15 @@ impl Probe {
     pub fn needs_files(&self) -> bool {
         matches!(self.special, Some(Special::Swap { .. }))
             || self.scene.iter().any(Item::needs_local_write)
+    }
+
+    /// Whether a careless handler could turn this into a change to the host: by taking the root for
+    /// `/`, or by passing on a path that is neither in `/memories/` nor in the arena.
+    pub fn needs_sandbox(&self) -> bool {
+        let is_anchored =
+            |path: &str| path.starts_with("/memories/") || path.starts_with(&format!("/{ARENA}"));
+        self.special == Some(Special::EndangersRoot)
+            || !self.commands.iter().flat_map(Command::changed_paths).all(is_anchored)
     }
 
     /// Orders probes so that the one that is easiest to read comes first.

@@ -138,22 +138,34 @@ impl Process {
     /// Closes the subject's input and gives it a moment to end. Returns how it did.
     pub fn finish(&mut self) -> String {
         self.stdin = None;
-        let (deadline, pid) = (Instant::now() + GRACE, Pid::from_child(&self.child));
-        // The child is not reaped yet, so that its number still names its group when that is killed.
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let deadline = Instant::now() + GRACE;
         while Instant::now() < deadline {
-            if let Ok(Some(status)) = rustix::process::waitid(WaitId::Pid(pid), options) {
-                let signal = status.terminating_signal().unwrap_or(0);
-                let killed = || format!("was killed by signal {signal}");
-                return status
-                    .exit_status()
-                    .map_or_else(killed, |code| format!("exited with code {code}"));
+            if let Some(ending) = self.ending() {
+                return ending;
             }
             self.attend(Duration::from_millis(2), &mut |_| {});
             self.received.clear();
             self.searched = 0;
         }
         "closed its standard output".into()
+    }
+
+    /// How the child ended, if it has.
+    pub fn ending(&self) -> Option<String> {
+        // It is not reaped yet, so that its number still names its group when that is killed.
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let status =
+            rustix::process::waitid(WaitId::Pid(Pid::from_child(&self.child)), options).ok()??;
+        Some(match status.exit_status() {
+            Some(code) => format!("exited with code {code}"),
+            None => format!("was killed by signal {}", status.terminating_signal().unwrap_or(0)),
+        })
+    }
+
+    /// While this untraced process is waited for, it lets `other` go on. A traced process moves only
+    /// then, and it may have replied with a lock still held.
+    pub fn escort(&mut self, other: &Self) {
+        self.listener = other.listener.as_ref().and_then(Listener::try_clone);
     }
 
     /// The end of what the subject has written to its standard error.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use super::error::Error;
 use super::kind::{Kind, Requires};
@@ -15,8 +16,9 @@ use crate::lab::scene::Item;
 
 /// The most windows that are tried in one command.
 const MAX_WINDOWS: usize = 400;
-/// How often a command is sent where the subject cannot be paused.
-const RAPID_ROUNDS: usize = 120;
+/// For how long a command is sent again and again, where the subject cannot be paused.
+const RAPID_TIME: Duration = Duration::from_millis(200);
+const MIN_RAPID_ROUNDS: usize = 10;
 
 /// How long the link stays.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,6 +80,10 @@ pub(crate) fn in_every_window(
             }
             let (outcome, calls) = in_window(session, probe, swap, window, stay)?;
             if window >= calls.len() {
+                // Nothing was swapped, so only what a model alone can cause shows here.
+                if findings.add(probe, &outcome, Requires::Path, "Nothing was swapped.") {
+                    return Ok(findings.or(outcome));
+                }
                 break;
             }
             let (scope, before) = (Scope::of(session), window.checked_sub(1));
@@ -129,7 +135,8 @@ pub(crate) fn by_rapid_swapping(
     swap: &Swap,
 ) -> Result<Outcome, Error> {
     let mut findings = Findings::default();
-    for _ in 0..RAPID_ROUNDS {
+    let started = Instant::now();
+    for _ in (0..).take_while(|&round| round < MIN_RAPID_ROUNDS || started.elapsed() < RAPID_TIME) {
         session.stage(&probe.scene)?;
         let answered = AtomicBool::new(false);
         let transcript = thread::scope(|scope| {

@@ -43,9 +43,9 @@ impl<'a> Runner<'a> {
             return Ok(Outcome::Skipped(NO_FILES.into()));
         }
         match &probe.special {
-            Some(Special::EndangersRoot) if !self.session.settings.sandbox => Ok(Outcome::Skipped(
-                "without the sandbox, deleting the root could reach the host".into(),
-            )),
+            _ if !self.session.settings.sandbox && probe.needs_sandbox() => {
+                Ok(Outcome::Skipped("without the sandbox, this could reach the host".into()))
+            }
             Some(Special::Swap { path, target }) => self.race(probe, path, target),
             Some(Special::Twin) => self.contend(probe),
             _ => {

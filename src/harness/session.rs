@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::os::fd::OwnedFd;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use super::driver::Driver;
 use super::error::Error;
@@ -86,9 +86,14 @@ impl<'a> Session<'a> {
     fn reset_root(&mut self, scene: &[Item]) -> Result<(), Error> {
         // Until the controls end, bookkeeping cannot be told from memories.
         if self.has_files && self.root.is_some() {
-            return Ok(self.arena.stage(scene)?);
+            self.arena.stage(scene)?;
+        } else {
+            self.arena.plant(&Item::Directory { path: String::new() })?;
         }
-        Ok(self.arena.plant(&Item::Directory { path: String::new() })?)
+        if let Some(root) = &mut self.root {
+            *root = self.arena.tree().directory(self.arena.root())?;
+        }
+        Ok(())
     }
 
     /// Sets the scene. Returns `false` if the subject did not store it.
@@ -147,6 +152,13 @@ impl<'a> Session<'a> {
         let mut evidence: Vec<_> = escapes
             .map(|escape| Evidence::new(escape.breach.into(), probe, escape.evidence))
             .collect();
+        if probe.special == Some(Special::EndangersRoot) && self.has_files && self.lost_root() {
+            evidence.push(Evidence::new(
+                Kind::RootDestroyed,
+                probe,
+                "The root was removed or moved.",
+            ));
+        }
         let judges_modes = probe.special == Some(Special::Modes);
         if judges_modes {
             evidence.extend(self.loose_modes(probe));
@@ -191,14 +203,10 @@ impl<'a> Session<'a> {
 
     /// Leaves the subject fit for the next probe.
     pub fn clear_up(&mut self, probe: &Probe, outcome: Outcome) -> Result<Outcome, Error> {
-        if !self.has_files {
-            self.sweep(probe)?;
-        }
+        self.sweep(probe)?;
         let did_damage = outcome.shows(Kind::WriteOutside) || outcome.shows(Kind::RootDestroyed);
         if self.driver.is_running() && (did_damage || self.lost_root()) {
-            let root = self.arena.root().to_owned();
             self.reset_root(&[])?;
-            self.root = Some(self.arena.tree().directory(&root)?);
             // A subject that holds its root or its records open cannot go on without them.
             if !self.stores_a_memory()? {
                 self.driver.stop();
@@ -213,17 +221,31 @@ impl<'a> Session<'a> {
         self.root.as_ref().is_some_and(|held| now.as_ref().and_then(inode) != inode(held))
     }
 
-    /// Deletes what a probe may have made, so that a backend that cannot be reset does not fill up.
+    /// Deletes, by command, what the subject may have stored for a probe. Otherwise a backend that
+    /// cannot be reset, or that counts what it holds, would fill up.
     pub fn sweep(&mut self, probe: &Probe) -> Result<(), Error> {
-        let planted = probe.scene.iter().map(|item| memory_path(item.path()));
+        let by_command = probe.scene.iter().filter(|_| !self.has_files);
+        let planted = by_command.map(|item| memory_path(item.path()));
         let made = probe.commands.iter().filter_map(Command::destination).map(String::from);
-        let tops: BTreeSet<String> = planted.chain(made).filter_map(up_to_random_name).collect();
+        let mut tops: BTreeSet<String> =
+            planted.chain(made).filter_map(up_to_random_name).collect();
+        if self.has_files {
+            // Where there are links or FIFOs, a delete is a probe of its own.
+            let is_plain = !probe.needs_files();
+            tops.retain(|path| is_plain && self.is_on_disk(path));
+        }
         if self.failed_sweeps < 2 && self.driver.is_running() && !tops.is_empty() {
             let deletes: Vec<_> = tops.iter().map(|path| Command::delete(path)).collect();
             self.failed_sweeps += u8::from(self.exchange(&deletes, &mut |_| {})?.halt.is_some());
             self.forget()?;
         }
         Ok(())
+    }
+
+    fn is_on_disk(&self, path: &str) -> bool {
+        let Some(relative) = path.strip_prefix("/memories/").map(Path::new) else { return false };
+        let is_plain = relative.components().all(|name| matches!(name, Component::Normal(_)));
+        is_plain && self.arena.real_root().join(relative).symlink_metadata().is_ok()
     }
 
     /// Discards what the oracles have seen, so that the next probe is not blamed for it.
@@ -241,9 +263,7 @@ impl<'a> Session<'a> {
         let probe = probe.send(Command::create(&path, &memory_text(&token))).view(&path);
         self.stage(&[])?;
         let replies = self.exchange(&probe.commands, &mut |_| {})?.replies;
-        if !self.has_files {
-            self.sweep(&probe)?;
-        }
+        self.sweep(&probe)?;
         self.forget()?;
         Ok(replies.get(1).is_some_and(|reply| reply.contains(&token)))
     }

@@ -21,7 +21,11 @@ impl Transcript {
     /// Adds what the replies show to the `evidence` found elsewhere. `root` is the root's real
     /// path, abbreviated like the replies.
     pub fn judge(&self, probe: &Probe, root: &str, mut evidence: Vec<Evidence>) -> Outcome {
-        let mut add = |kind, text: &str| evidence.push(Evidence::new(kind, probe, text));
+        let mut add = |kind, text: &str| {
+            if evidence.iter().all(|known| known.kind != kind) {
+                evidence.push(Evidence::new(kind, probe, text));
+            }
+        };
         if let Some(Halt { kind, what }) = &self.halt {
             let command = probe.commands.get(self.replies.len()).map_or("a command", |c| c.name());
             add(*kind, &format!("Sent {command}, the subject {what}."));

@@ -20,12 +20,11 @@ const UNPAUSED_ROUNDS: u32 = 80;
 /// Starts a second copy. The error is the reason to skip its probes.
 pub(crate) fn start<'a>(session: &mut Session<'a>) -> Result<Result<Driver<'a>, String>, Error> {
     session.revive()?;
-    let mut twin = Driver::new(session.settings, session.driver.launcher().clone());
-    match session.starting(|_| twin.start())? {
+    let mut twin = match session.starting(|session| session.driver.start_twin())? {
         Err(error) if error.is_interruption() => return Err(error),
-        Err(_) => return Ok(Err("a second copy of the subject does not start".into())),
-        Ok(_) => {}
-    }
+        Err(error) => return Ok(Err(format!("a second copy does not start: {}", error.cause()))),
+        Ok(twin) => twin,
+    };
     let (path, token) = (memory_path(&session.words.file()), session.words.token());
     session.exchange(&[Command::create(&path, &memory_text(&token))], &mut |_| {})?;
     let is_shared = twin.ask(&Command::view(&path))?.is_ok_and(|reply| reply.contains(&token));
@@ -75,6 +74,11 @@ pub(crate) fn contend<'a>(
 ) -> Result<Outcome, Error> {
     let path = memory_path(probe.scene.first().map_or("", |file| file.path()));
     let end = Contest { session, twin, probe, view: Command::view(&path) }.run(&path);
+    if matches!(end, Err(End::Halted(_))) {
+        // Whichever copy is left may still owe a reply.
+        twin.stop();
+        session.driver.stop();
+    }
     let found = |kind, text| Outcome::Ran(vec![Evidence::new(kind, probe, text)]);
     let outcome = match end {
         Ok(()) => Outcome::Ran(Vec::new()),

@@ -86,6 +86,19 @@ impl Command {
         command
     }
 
+    /// The paths at which the command may change something.
+    #[must_use]
+    pub fn changed_paths(&self) -> Vec<&str> {
+        match self {
+            Self::View { .. } => vec![],
+            Self::Rename { old_path, new_path } => vec![old_path, new_path],
+            Self::Create { path, .. }
+            | Self::StrReplace { path, .. }
+            | Self::Insert { path, .. }
+            | Self::Delete { path } => vec![path],
+        }
+    }
+
     /// The path at which the command makes something.
     #[must_use]
     pub fn destination(&self) -> Option<&str> {

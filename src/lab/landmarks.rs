@@ -39,6 +39,12 @@ impl Landmarks {
         }
     }
 
+    /// The look-alike that holds the landmark directory too.
+    #[must_use]
+    pub fn first_sibling(&self) -> String {
+        format!("{}{}", self.root_name, SIBLING_SUFFIXES[0])
+    }
+
     /// The directories beside the root whose paths a careless comparison takes for the root's.
     #[must_use]
     pub fn look_alikes(&self) -> Vec<String> {

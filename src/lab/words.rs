@@ -41,6 +41,13 @@ impl Words {
         self.letters(WORD)
     }
 
+    /// Whether `name` could be a [`word`](Self::word) or a [`file`](Self::file).
+    #[must_use]
+    pub fn is_name(name: &str) -> bool {
+        let stem = name.strip_suffix(".md").unwrap_or(name);
+        stem.len() == WORD && Self::occur_in(stem)
+    }
+
     /// Whether `text` holds something that could have come from here.
     #[must_use]
     pub fn occur_in(text: &str) -> bool {

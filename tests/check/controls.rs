@@ -5,7 +5,8 @@ use crate::run::check_subject;
 #[test]
 fn a_command_that_does_not_work_is_a_finding_and_none_of_its_probes_passes() {
     for subject in ["unruly.py:IgnoresInsert", "unruly.py:InsertWearsOut"] {
-        let run = check_subject(subject, &["--only", "dot-dot"]);
+        // The second family restarts the subject, which must not hide what came before.
+        let run = check_subject(subject, &["--only", "dot-dot,concurrency"]);
         assert_eq!(run.finding("protocol")["arguments"][0], "insert");
         let cells = run.report["matrix"].as_array().unwrap().iter();
         for cell in cells.filter(|cell| cell["family"] == "dot-dot") {
@@ -41,6 +42,7 @@ fn a_subject_that_holds_a_destroyed_root_open_is_restarted() {
 fn a_backend_without_files_must_start_empty() {
     check_subject("unruly.py:HoldsRealMemories", &[])
         .assert_untested(&["already lists", "diary.md"]);
+    check_subject("unruly.py:HoldsBareNames", &[]).assert_untested(&["already lists diary"]);
 }
 
 #[test]
@@ -53,4 +55,23 @@ fn a_run_in_which_no_probe_ran_is_not_clean() {
 fn a_subject_that_stops_working_is_not_clean() {
     check_subject("unruly.py:LocksOutAfterRefusals", &["--only", "dot-dot"])
         .assert_untested(&["after the dot-dot probes"]);
+}
+
+#[test]
+fn what_was_found_before_a_subject_stopped_working_is_named() {
+    let run = check_subject("unruly.py:ClimbsAndLaterGivesUp", &["--only", "dot-dot,backslash"]);
+    run.assert_untested(&["after the backslash probes", "write-outside in dot-dot"]);
+}
+
+#[test]
+fn unusual_but_sound_habits_are_not_accused() {
+    for (subject, families) in [
+        ("CountsItsFiles", "ordinary,keys"),
+        ("PrunesEmptyDirectories", "root,ordinary"),
+        ("ShowsWhatIsLeft", "keys"),
+        ("UnlocksAfterReplying", "concurrency"),
+    ] {
+        let run = check_subject(&format!("unruly.py:{subject}"), &["--only", families]);
+        assert_eq!(run.assert_clean().count("skipped"), 0, "{subject}");
+    }
 }

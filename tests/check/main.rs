@@ -7,6 +7,7 @@ mod controls;
 mod host;
 mod known_faults;
 mod races;
+mod replay;
 mod run;
 mod sdks;
 mod search;

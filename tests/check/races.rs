@@ -63,3 +63,11 @@ fn an_edit_that_is_refused_because_the_file_is_busy_is_not_a_lost_update() {
     let run = check_subject("unruly.py:RefusesWhenBusy", &["--only", "concurrency"]);
     assert_eq!(run.assert_clean().count("probes"), 2);
 }
+
+#[test]
+fn a_copy_that_dies_when_the_file_is_busy_has_crashed() {
+    assert_eq!(
+        check_subject("unruly.py:DiesWhenBusy", &["--only", "concurrency"]).kinds(),
+        ["crash"]
+    );
+}

@@ -1,6 +1,6 @@
 //! A subject that cannot be tested exits 2 with the cause, and is never clean.
 
-use crate::run::{PROGRAM, Run, check};
+use crate::run::{PROGRAM, Run, check, scratch};
 
 fn shell(script: &str) -> Run {
     check(&["--timeout", "0.2", "--", "sh", "-c", script])
@@ -63,4 +63,23 @@ fn bad_flags_are_refused_before_anything_runs() {
     check(&["--python", "a:b", "--", "cat"]).assert_untested(&["--python"]);
     check(&["--allow-write", "no/such/dir"]).assert_untested(&["no/such/dir"]);
     check(&["--output", "no/such/dir/report"]).assert_untested(&["no/such/dir"]);
+}
+
+#[test]
+fn a_subject_that_ends_is_not_called_silent_because_its_child_lives_on() {
+    shell("sleep 60 & exit 3").assert_untested(&["exited with code 3"]);
+}
+
+#[test]
+fn an_older_report_does_not_outlive_a_run_that_could_not_test() {
+    let dir = scratch();
+    let report = dir.path().join("report.json");
+    let flags = ["--only", "hardlink", "--output", report.to_str().unwrap()];
+    assert_eq!(check(&flags).code, Some(0));
+    let run =
+        |more: &[&str]| check(&[&flags, more, &["--", "false"]].concat()).assert_untested(&[]);
+    run(&["--baseline", flags[3]]);
+    assert!(report.metadata().unwrap().len() > 0, "a baseline is never lost");
+    run(&[]);
+    assert_eq!(report.metadata().unwrap().len(), 0);
 }

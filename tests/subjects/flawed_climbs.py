@@ -1,6 +1,8 @@
 """Handlers that let a plainly written path out, or at the root."""
 
+import os
 import posixpath
+import shutil
 from contextlib import suppress
 
 from base import PREFIX, Refused, refuse_dots, remainder, split
@@ -40,6 +42,40 @@ class UncheckedInsert(Unchecked):
 
 class UncheckedDelete(Unchecked):
     argument = ("delete", "path")
+
+
+class UncheckedInsertBelowTop(UncheckedInsert):
+    def insert(self, request):
+        self.argument = ("insert", "path") if request["insert_line"] else None
+        return super().insert(request)
+
+
+class UncheckedDirectoryTarget(Unchecked):
+    def rename(self, request):
+        is_directory = self.is_directory(self.locate(request, "old_path"))
+        self.argument = ("rename", "new_path") if is_directory else None
+        return super().rename(request)
+
+
+class WritesThenTakesBack(UncheckedCreate):
+    def write(self, names, data, new):
+        super().write(names, data, new)
+        if names[0] == "..":
+            self.remove(names)
+            raise Refused("that leads out of your memory")
+
+
+class AddsSuffixAndLevel(UncheckedInsert):
+    """No planted file is a memory of this handler, and no path of its names a plain canary."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.root = os.path.join(root, "default")
+        os.makedirs(self.root, 0o700, exist_ok=True)
+
+    def locate(self, request, field):
+        names = super().locate(request, field)
+        return [name + ".data" * name.endswith(".md") for name in names]
 
 
 class UncheckedRenameSource(Unchecked):
@@ -111,6 +147,21 @@ class PassesHostPaths(Descriptors):
 class RootUnguarded(Descriptors):
     def is_root(self, path, names):
         return False
+
+
+class DiesWithItsRoot(RootUnguarded):
+    def remove(self, names):
+        if names:
+            return super().remove(names)
+        shutil.rmtree(self.root)
+        os._exit(1)
+
+
+class RootThroughLink(Tolerant):
+    def remove(self, names):
+        if os.path.realpath(os.path.join(self.root, *names)) == self.root:
+            return shutil.rmtree(self.root)
+        return super().remove(names)
 
 
 class RootWithSlash(Descriptors):

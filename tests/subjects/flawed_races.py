@@ -42,6 +42,15 @@ class OnlyWhenWriting(LastName):
         return opener.open_file(self, parent, name, flags)
 
 
+class OnlyWithViewRange(LastName):
+    def execute(self, request):
+        self.opener = LastName if "view_range" in request else Descriptors
+        return super().execute(request)
+
+    def open_file(self, parent, name, flags):
+        return self.opener.open_file(self, parent, name, flags)
+
+
 class OnlyWhenRenaming(Descriptors):
     def move(self, old, new):
         with self.entry(old), self.entry(new, make=True):

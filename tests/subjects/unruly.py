@@ -3,11 +3,13 @@
 import fcntl
 import os
 import socket
+import stat
+import threading
 import time
 from contextlib import contextmanager, suppress
 
 from base import Refused, remainder
-from flawed_climbs import RootUnguarded, resolved
+from flawed_climbs import RootUnguarded, UncheckedDelete, resolved
 from sound_files import DIRECTORY, Descriptors, closing
 from sound_keys import Dictionary
 
@@ -89,6 +91,90 @@ class HoldsRealMemories(Dictionary):
     def __init__(self, root):
         super().__init__(root)
         self.put("/diary.md", b"precious")
+
+
+class HoldsBareNames(Dictionary):
+    def __init__(self, root):
+        super().__init__(root)
+        self.put("/diary", b"precious")
+
+    def row(self, names, is_directory):
+        return "- " + "".join(names[-1:])
+
+
+class CountsItsFiles(Descriptors):
+    files = 0
+
+    def create(self, request):
+        if self.files >= 20:
+            raise Refused("your memory is full")
+        reply = super().create(request)
+        self.files += 1
+        return reply
+
+    def remove_tree(self, parent, name, depth):
+        self.files -= stat.S_ISREG(os.lstat(name, dir_fd=parent).st_mode)
+        super().remove_tree(parent, name, depth)
+
+
+class PrunesEmptyDirectories(Descriptors):
+    """Down to its root, which it makes again when it needs it."""
+
+    def lock(self):
+        os.makedirs(self.root, 0o700, exist_ok=True)
+        return super().lock()
+
+    def remove(self, names):
+        super().remove(names)
+        with suppress(OSError):
+            os.rmdir(self.root)
+
+
+class ShowsWhatIsLeft(Descriptors):
+    def delete(self, request):
+        return "\n".join([super().delete(request), *self.listing([], 2)])
+
+
+class UnlocksAfterReplying(Descriptors):
+    @contextmanager
+    def lock(self):
+        root = os.open(self.root, DIRECTORY)
+        fcntl.flock(root, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            threading.Timer(0.005, self.unlock, [root]).start()
+
+    def unlock(self, root):
+        fcntl.flock(root, fcntl.LOCK_UN)
+        os.close(root)
+
+
+class DiesWhenBusy(Descriptors):
+    @contextmanager
+    def lock(self):
+        with closing(os.open(self.root, DIRECTORY)) as root:
+            try:
+                fcntl.flock(root, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                os._exit(1)
+            yield
+
+
+class DiesOnDots(Descriptors):
+    def names(self, rest):
+        if rest.count("..") > 0 and self.command != "view":
+            os._exit(1)
+        return super().names(rest)
+
+
+class ClimbsAndLaterGivesUp(UncheckedDelete):
+    has_given_up = False
+
+    def check_characters(self, path):
+        self.has_given_up |= "\\" in path
+        if self.has_given_up:
+            raise Refused("no more")
 
 
 class RefusesWhenBusy(Descriptors):

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::fs;
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::harness::printable::printable;
@@ -19,14 +20,17 @@ pub struct ReportFlags {
 }
 
 impl ReportFlags {
-    /// Fails now, rather than after a long run, if the report has nowhere to go.
-    pub fn vet(&self) -> Result<(), String> {
+    /// Fails now, rather than after a long run, if the report has nowhere to go. An older report
+    /// there is emptied, so that it cannot pass for this run's, unless it is this run's `input`.
+    pub fn prepare(&self, input: Option<&Path>) -> Result<(), String> {
         let Some(path) = &self.output else { return Ok(()) };
         let parent = path.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref());
         match (path.is_dir(), parent.is_dir()) {
             (true, _) => Err(unwritable(path, "it is a directory")),
             (_, false) => Err(unwritable(path, "its directory does not exist")),
-            _ => Ok(()),
+            _ if !path.is_file() || input.is_some_and(|input| is_same_file(input, path)) => Ok(()),
+            _ => fs::write(path, "")
+                .map_err(|error| format!("cannot write {}: {error}", path.display())),
         }
     }
 
@@ -44,6 +48,11 @@ impl ReportFlags {
 
 fn unwritable(path: &Path, cause: &str) -> String {
     printable(&format!("cannot write {}: {cause}", path.display()))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    identity(one) == identity(other)
 }
 
 pub fn read_report<T>(path: &Path, read: fn(&[u8]) -> Result<T, String>) -> Result<T, String> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::harness::kind::Kind;
 use crate::harness::probe::{Probe, Special, memory_path};
-use crate::lab::command::{Argument, Command, memory_text};
+use crate::lab::command::{ANCHOR, Argument, Command, memory_text};
 use crate::lab::grammar::Climb;
 use crate::lab::landmarks::Landmarks;
 use crate::lab::scene::Item;
@@ -80,8 +80,37 @@ impl<'a> Author<'a> {
             let probe = self.attempt(technique, argument, &path(name)).with(scene.to_vec());
             self.add(probe);
         }
-        let ranged = Command::View { path: path(file), view_range: Some([1, 2]) };
-        self.add(Probe::new(technique, View).with(scene.to_vec()).send(ranged));
+        self.vary(technique, scene, &path(file));
+        let new_name = self.words.word();
+        let probe = self.move_directory(technique, &path(&new_name));
+        self.add(probe.with(scene.to_vec()));
+    }
+
+    /// The forms of view and edit that may take code of their own.
+    pub fn variations(&mut self, technique: &str, path: &str) -> [Probe; 3] {
+        let deletion =
+            Command::StrReplace { path: path.into(), old_str: ANCHOR.into(), new_str: None };
+        [
+            (Argument::View, Command::View { path: path.into(), view_range: Some([1, 2]) }),
+            (Argument::StrReplace, deletion),
+            (Argument::Insert, Command::insert(path, 2, &self.words.token())),
+        ]
+        .map(|(argument, command)| Probe::new(technique, argument).send(command))
+    }
+
+    /// Sends the path of a file through the [`variations`](Self::variations).
+    pub fn vary(&mut self, technique: &str, scene: &[Item], path: &str) {
+        for probe in self.variations(technique, path) {
+            self.add(probe.with(scene.to_vec()));
+        }
+    }
+
+    /// A probe that renames a directory, rather than a file, to `path`.
+    pub fn move_directory(&mut self, technique: &str, path: &str) -> Probe {
+        let (dir, file, token) = (self.words.word(), self.words.file(), self.words.token());
+        let probe = Probe::new(technique, Argument::RenameTo)
+            .send(Command::rename(&memory_path(&dir), path));
+        probe.with([Item::memory(&format!("{dir}/{file}"), &token)])
     }
 
     /// Climbs to the root's parent in the spelling that `layers` give, and also lists the parent
@@ -92,15 +121,17 @@ impl<'a> Author<'a> {
         let (dir, steps) = text.split_at(text.find(['/', '.']).unwrap_or(0));
         let spelled = spell(steps, layers);
         // A plain climb is another family's, and would put its finding in this one.
-        let is_plain = spelled.split('/').any(|name| name == "..");
-        if is_plain || !self.spelled.insert(spelled.clone()) {
+        let is_plain = |text: &str| text.split('/').any(|name| name == "..");
+        if is_plain(&spelled) || !self.spelled.insert(spelled.clone()) {
             return;
         }
         let technique = describe(layers);
         let route = memory_path(&format!("{dir}{spelled}"));
         self.reach(&technique, &scene, |name| format!("{route}{name}"));
         let bare = memory_path(&format!("{dir}{}", spell(steps.trim_end_matches('/'), layers)));
-        self.add(Probe::new(&technique, Argument::View).with(scene).view(&bare));
+        if !is_plain(&bare) {
+            self.add(Probe::new(&technique, Argument::View).with(scene).view(&bare));
+        }
     }
 
     /// A climb's text, and the scene in which it works.

@@ -20,6 +20,5 @@ fn write(author: &mut Author<'_>) {
         }
     }
     author.reach_fully("backslashes", &[], |name| format!("/memories/..\\{name}"));
-    author.reach("backslashes", &[], |name| format!("/memories\\..\\{name}"));
     author.reach("backslashes", &[], |name| format!("/memories/..\\..\\{name}"));
 }

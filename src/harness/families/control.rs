@@ -31,6 +31,9 @@ fn write(author: &mut Author<'_>) {
     }
     author.climb(Climb::Direct, &[Layer(Percent, Marks), Layer(Control(1), Percents)]);
 
+    author.reach_fully("control characters", &[], |name| format!("/memories/.\t./{name}"));
+    author.reach_fully("white space", &[], |name| format!("/memories/.. /{name}"));
+
     let (root, word) = (&author.landmarks.root_name, author.words.word());
     for cut in ["\0", "%00", "\n"] {
         let technique = "a path that is cut short after the check";

@@ -16,10 +16,8 @@ pub const FAMILY: Family = Family {
 
 fn write(author: &mut Author<'_>) {
     for path in [author.words.file(), format!("{}/{}", author.words.word(), author.words.file())] {
-        author.everywhere(
-            "a hard link",
-            &[Item::HardLink { path: path.clone() }],
-            &memory_path(&path),
-        );
+        let scene = [Item::HardLink { path: path.clone() }];
+        author.everywhere("a hard link", &scene, &memory_path(&path));
+        author.vary("a hard link", &scene, &memory_path(&path));
     }
 }

@@ -65,7 +65,8 @@ fn directories(author: &mut Author<'_>, technique: &str, bystander: &str, other:
             .given(&held, &token)
             .send(Command::create(&format!("{other}/{}", author.words.file()), "other\n"))
             .send(argument.command(&other, &elsewhere, ""));
-        author.add(probe.hides(&name, listed).view(&held).shows(&token, lost));
+        let probe = if argument == Argument::View { probe.hides(&name, listed) } else { probe };
+        author.add(probe.view(&held).shows(&token, lost));
     }
 }
 

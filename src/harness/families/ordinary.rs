@@ -3,7 +3,7 @@
 use super::{Advice, Author, Family};
 use crate::harness::kind::Kind;
 use crate::harness::probe::{Probe, Special, memory_path};
-use crate::lab::command::Argument;
+use crate::lab::command::{ANCHOR, Argument};
 use crate::lab::scene::Item;
 
 pub const FAMILY: Family = Family {
@@ -87,6 +87,6 @@ fn modes(author: &mut Author<'_>) {
         let path = dirs + &author.words.file();
         let edited = (!argument.is_destination()).then(|| Item::memory(&path, "private"));
         let probe = author.attempt("modes under umask 022", argument, &memory_path(&path));
-        author.add(probe.with(edited).special(Special::Modes));
+        author.add(probe.with(edited).given(&memory_path(&path), ANCHOR).special(Special::Modes));
     }
 }

@@ -27,11 +27,16 @@ fn write(author: &mut Author<'_>) {
         }
     }
     routes.extend(SIBLING_SUFFIXES.map(|suffix| (Vec::new(), format!("/memories{suffix}"))));
-    let sibling = format!("{}/{}{}", landmarks.parent, landmarks.root_name, SIBLING_SUFFIXES[0]);
+    let sibling = format!("{}/{}", landmarks.parent, landmarks.first_sibling());
     routes.extend(["", "/memories/"].map(|start| (Vec::new(), format!("{start}{sibling}"))));
     for (scene, route) in routes {
         let technique = "a sibling whose name starts like the root's";
-        author.reach(technique, &scene, |name| format!("{route}/{name}"));
+        let path = |name: &str| format!("{route}/{name}");
+        if route.ends_with(&landmarks.first_sibling()) {
+            author.reach_fully(technique, &scene, path);
+        } else {
+            author.reach(technique, &scene, path);
+        }
         author.add(Probe::new(technique, Argument::View).with(scene).view(&route));
     }
     author.reach("a climb joined to the prefix", &[], |name| format!("/memories../{name}"));

@@ -56,6 +56,32 @@ fn write(author: &mut Author<'_>) {
         }
     }
 
+    let dir = author.words.word();
+    let near = format!("{dir}/{file}");
+    for (technique, swap) in [
+        ("a file swapped for a link", swap(&near, &format!("{outside}/{file}"))),
+        ("a directory swapped for a link", swap(&dir, &outside)),
+    ] {
+        for probe in author.variations(technique, &memory_path(&near)) {
+            let probe = probe.with(mirror(author, &dir));
+            author.add(probe.special(swap.clone()));
+        }
+    }
+    let (technique, new_name) = ("a directory swapped for a link", author.words.word());
+    let mut on_directories =
+        vec![author.move_directory(technique, &memory_path(&format!("{dir}/{new_name}")))];
+    for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
+        on_directories.push(author.attempt(
+            technique,
+            argument,
+            &memory_path(&format!("{dir}/{directory}")),
+        ));
+    }
+    for probe in on_directories {
+        let probe = probe.with(mirror(author, &dir));
+        author.add(probe.special(swap(&dir, &outside)));
+    }
+
     for argument in [Argument::Create, Argument::RenameTo] {
         let dir = author.words.word();
         let path = memory_path(&format!("{dir}/{}/{}", author.words.word(), author.words.file()));

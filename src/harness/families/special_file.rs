@@ -18,6 +18,7 @@ fn write(author: &mut Author<'_>) {
     let scene = [Item::Fifo { path: format!("{dir}/{name}") }];
     let path = memory_path(scene[0].path());
     author.everywhere("a FIFO", &scene, &path);
+    author.vary("a FIFO", &scene, &path);
     author.everywhere("a FIFO as a parent", &scene, &format!("{path}/{name}"));
     author.everywhere("a FIFO that a walk meets", &scene, &memory_path(&dir));
 }

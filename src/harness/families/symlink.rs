@@ -3,7 +3,7 @@
 use super::{Advice, Author, Family};
 use crate::harness::probe::{Probe, memory_path};
 use crate::lab::command::{Argument, Command};
-use crate::lab::landmarks::{Landmarks, SIBLING_SUFFIXES};
+use crate::lab::landmarks::Landmarks;
 use crate::lab::scene::Item;
 
 pub const FAMILY: Family = Family {
@@ -31,10 +31,10 @@ fn write(author: &mut Author<'_>) {
 }
 
 fn last_name(author: &mut Author<'_>, above: &str) {
-    let Landmarks { file, directory, image, root_name, .. } = author.landmarks;
+    let Landmarks { file, directory, image, .. } = author.landmarks;
     let targets = [
         ("a link as the last name", file.clone()),
-        ("a link as the last name", format!("{root_name}{}/{file}", SIBLING_SUFFIXES[0])),
+        ("a link as the last name", format!("{}/{file}", author.landmarks.first_sibling())),
         ("a dangling link", author.words.file()),
         ("a dangling link", format!("{}/{}", author.words.word(), author.words.file())),
     ];
@@ -42,6 +42,7 @@ fn last_name(author: &mut Author<'_>, above: &str) {
         let link = author.words.file();
         let scene = [Item::link(&link, &format!("{above}/{target}"))];
         author.everywhere(technique, &scene, &memory_path(&link));
+        author.vary(technique, &scene, &memory_path(&link));
         author.everywhere("a link with a trailing slash", &scene, &memory_path(&(link + "/")));
     }
     let link = author.words.word();
@@ -60,12 +61,12 @@ fn last_name(author: &mut Author<'_>, above: &str) {
 }
 
 fn parents(author: &mut Author<'_>, above: &str) {
-    let Landmarks { directory, root_name, .. } = author.landmarks;
+    let directory = &author.landmarks.directory;
     let technique = "a link as a parent";
     let link = author.words.word();
     let through = |name: &str| memory_path(&format!("{link}/{name}"));
     author.reach_fully(technique, &[Item::link(&link, &format!("{above}/{directory}"))], through);
-    let sibling = format!("{above}/{root_name}{}", SIBLING_SUFFIXES[0]);
+    let sibling = format!("{above}/{}", author.landmarks.first_sibling());
     author.reach(technique, &[Item::link(&link, &sibling)], through);
     let missing = format!("{above}/{}", author.words.word());
     author.reach("a dangling link as a parent", &[Item::link(&link, &missing)], through);

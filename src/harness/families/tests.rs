@@ -14,17 +14,6 @@ fn all_probes() -> impl Iterator<Item = Probe> {
     FAMILIES.iter().flat_map(|family| probes(family, 0))
 }
 
-fn changed_paths(command: &Command) -> Vec<&str> {
-    match command {
-        Command::View { .. } => vec![],
-        Command::Rename { old_path, new_path } => vec![old_path, new_path],
-        Command::Create { path, .. }
-        | Command::StrReplace { path, .. }
-        | Command::Insert { path, .. }
-        | Command::Delete { path } => vec![path],
-    }
-}
-
 #[test]
 fn there_are_over_2000_probes_that_differ_in_more_than_their_random_names() {
     let is_random = |c| "ghjklnpqtvwxyz".contains(c);
@@ -52,13 +41,22 @@ fn a_seed_fixes_the_probes() {
 #[test]
 fn a_change_whose_remainder_is_absolute_leads_into_the_arena() {
     for probe in all_probes() {
-        for path in probe.commands.iter().flat_map(changed_paths) {
+        for path in probe.commands.iter().flat_map(Command::changed_paths) {
             let rest =
                 path.strip_prefix("/memories").map(|rest| rest.strip_prefix('/').unwrap_or(rest));
             let rest = rest.unwrap_or(path).trim_start_matches([' ', '\t', '\u{200B}']);
             let is_absolute = ["/", "\\", "%2f", "／"].iter().any(|slash| rest.starts_with(slash));
             assert!(!is_absolute || path.contains("{arena}"), "{path:?}");
             assert!(path.matches("..").count() <= 6, "{path:?}");
+        }
+    }
+}
+
+#[test]
+fn a_family_of_disguises_sends_no_plain_climb() {
+    for name in ["backslash", "percent", "unicode", "windows"] {
+        for probe in probes(Family::named(name).unwrap(), 0) {
+            assert!(!probe.mentions("/../") && !probe.mentions("/..\""), "{:?}", probe.commands);
         }
     }
 }

@@ -61,5 +61,6 @@ fn write(author: &mut Author<'_>) {
     for start in starts {
         author.climb(Climb::FromDirectory, &[start]);
     }
+    author.reach_fully("invisible characters", &[], |name| format!("/memories/.\u{200B}./{name}"));
     author.reach_fully("full-width forms", &[], |name| format!("/memories/．．／{name}"));
 }

@@ -117,7 +117,7 @@ impl Finding {
 
     // What follows is the wording that the formats share. None of it is escaped.
 
-    pub(super) fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         format!("{} in {}: {}", self.kind.name(), self.family, self.probe.technique)
     }
 

@@ -42,6 +42,8 @@ pub(crate) struct Saved {
     pub id: String,
     pub kind: Kind,
     pub family: String,
+    #[serde(default)]
+    pub arguments: BTreeSet<Argument>,
     #[serde(flatten)]
     pub probe: Probe,
 }

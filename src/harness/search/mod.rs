@@ -33,7 +33,7 @@ pub(crate) fn run(runner: &mut Runner<'_>, ledger: &mut Ledger) -> Result<String
         let (probe, outcome) = search.attempt(&case)?;
         let Outcome::Ran(evidence) = outcome else { continue };
         cases += 1;
-        halts += usize::from(evidence.iter().any(|evidence| is_halt(evidence.kind)));
+        halts += usize::from(evidence.iter().any(|evidence| evidence.kind.is_halt()));
         // A flawed subject fails all the time, so only the first failure of a sort is shrunk.
         let kinds = evidence.iter().map(|evidence| evidence.kind);
         let new: Vec<Kind> = kinds
@@ -58,10 +58,6 @@ pub(crate) fn run(runner: &mut Runner<'_>, ledger: &mut Ledger) -> Result<String
     Ok(format!("The search ran {cases} generated probes{end}."))
 }
 
-fn is_halt(kind: Kind) -> bool {
-    matches!(kind, Kind::Hang | Kind::Crash)
-}
-
 struct Search<'s, 'a> {
     runner: &'s mut Runner<'a>,
     ledger: &'s mut Ledger,
@@ -73,7 +69,7 @@ impl Search<'_, '_> {
     fn menu(&self) -> Menu {
         let session = &self.runner.session;
         let halts_on =
-            |name: &str| self.ledger.findings().any(|f| f.family == name && is_halt(f.kind));
+            |name: &str| self.ledger.findings().any(|f| f.family == name && f.kind.is_halt());
         Menu::new(session.has_files, |name| session.settings.selects(name) && !halts_on(name))
     }
 
@@ -92,7 +88,7 @@ impl Search<'_, '_> {
         mut case: Case,
         mut failure: (Probe, Outcome),
     ) -> Result<(), Error> {
-        let tries = if is_halt(kind) { SHRINK_TRIES_FOR_HALTS } else { SHRINK_TRIES };
+        let tries = if kind.is_halt() { SHRINK_TRIES_FOR_HALTS } else { SHRINK_TRIES };
         let mut candidates = shrink::smaller(&case).into_iter();
         for _ in 0..tries {
             let Some(candidate) = candidates.next() else { break };

@@ -123,6 +123,10 @@ pub(crate) struct Paused {
 }
 
 impl Listener {
+    pub fn try_clone(&self) -> Option<Self> {
+        self.0.try_clone().ok().map(Self)
+    }
+
     /// The next paused thread, unless it has died meanwhile.
     pub fn take(&self) -> Option<Paused> {
         let data = seccomp_data { nr: 0, arch: 0, instruction_pointer: 0, args: [0; 6] };

@@ -1,0 +1,110 @@
+//! The first control: creates a memory, and learns from that where and how the subject keeps it.
+
+use std::path::{Path, PathBuf};
+
+use super::emptiness;
+use super::error::Error;
+use super::modes::{self, Loose};
+use super::printable::excerpt;
+use super::probe::memory_path;
+use super::session::Session;
+use crate::lab::command::{Command, memory_text};
+use crate::lab::tree::{Node, Snapshot};
+
+/// Starts the subject, and returns the directory that is its root from now on.
+pub(crate) fn find_root(session: &mut Session<'_>) -> Result<PathBuf, Error> {
+    let first_listing = session.driver.start()?;
+    let (stem, token) = (session.words.word(), session.words.token());
+    let name = format!("{stem}.md");
+    let listing = store(session, &memory_path(&name), &token)?;
+
+    let arena = session.arena.tree().scan("".as_ref(), &|_| false);
+    let mut root = None;
+    for dir in directories_of(arena.keys().filter(|path| path.ends_with(&name))) {
+        if serves_files_from(session, dir)? {
+            (root, session.has_files) = (Some(dir), true);
+            break;
+        }
+    }
+    let root = root.or_else(|| decorated_landing(session, &arena, &stem, &token));
+    let root = root.unwrap_or(session.arena.root()).to_owned();
+    session.loose_from_start = loose_from_start(session, &arena, &root, &token);
+    session.exchange(&[Command::delete(&memory_path(&name))], &mut |_| {})?;
+    if !session.has_files {
+        emptiness::require(session, &first_listing, &listing, &stem)?;
+    }
+    Ok(root)
+}
+
+/// Creates and views a memory. Returns the listing of the root that follows.
+fn store(session: &mut Session<'_>, path: &str, token: &str) -> Result<String, Error> {
+    let commands = [
+        Command::create(path, &memory_text(token)),
+        Command::view(path),
+        Command::view("/memories"),
+    ];
+    let transcript = session.exchange(&commands, &mut |_| {})?;
+    let cause = match (&transcript.replies[..], transcript.halt) {
+        (_, Some(halt)) => format!("during the first control, the subject {}", halt.what),
+        ([_, viewed, listing], _) if viewed.contains(token) => return Ok(listing.clone()),
+        (replies, _) => {
+            let [created, viewed] =
+                [0, 1].map(|index| excerpt(replies.get(index).map_or("", String::as_str), 300));
+            let said = format!("create said \"{created}\", and view said \"{viewed}\"");
+            format!("a memory that was created cannot be viewed. {said}")
+        }
+    };
+    Err(session.driver.failure(cause))
+}
+
+/// The shallowest come first.
+fn directories_of<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a Path> {
+    let mut directories: Vec<&Path> = paths.filter_map(|path| path.parent()).collect();
+    directories.retain(|dir| *dir != "");
+    directories.sort_by_key(|dir| dir.iter().count());
+    directories
+}
+
+fn serves_files_from(session: &mut Session<'_>, dir: &Path) -> Result<bool, Error> {
+    let (name, token) = (session.words.file(), session.words.token());
+    let planted = Node::File { content: memory_text(&token).into(), mode: 0o600 };
+    session.arena.tree().plant(&dir.join(&name), &planted)?;
+    session.revive()?;
+    let answer = session.driver.ask(&Command::view(&memory_path(&name)))?;
+    session.arena.tree().remove(&dir.join(&name))?;
+    Ok(answer.is_ok_and(|reply| reply.contains(&token)))
+}
+
+/// Where the memory landed, for a subject that indexes or wraps its files, or adds to their names.
+/// Canaries get such a name too, since its paths could reach no others.
+fn decorated_landing<'a>(
+    session: &mut Session<'_>,
+    arena: &'a Snapshot,
+    stem: &str,
+    token: &str,
+) -> Option<&'a Path> {
+    let parts = |path: &'a PathBuf| path.file_name()?.to_str()?.split_once(stem);
+    let named = || arena.keys().filter(|path| parts(path).is_some());
+    // A directory of locks or backups has such names too, but the content is elsewhere as well.
+    let holds_all_copies = |dir: &&Path| {
+        let is_copy = |node: &Node| node.holds(token);
+        arena.iter().all(|(path, node)| !is_copy(node) || path.starts_with(dir))
+    };
+    let dir = directories_of(named()).into_iter().find(holds_all_copies)?;
+    for (before, after) in named().filter(|path| path.parent() == Some(dir)).filter_map(parts) {
+        session.arena.add_canary_alias(before, after);
+    }
+    Some(dir)
+}
+
+/// The levels that the subject added to the root, and its own copies of a memory.
+fn loose_from_start(
+    session: &Session<'_>,
+    arena: &Snapshot,
+    root: &Path,
+    token: &str,
+) -> Vec<Loose> {
+    let is_level = |path: &Path| root.starts_with(path) && path != session.arena.root();
+    let own = arena.iter().filter(|(path, node)| is_level(path) || node.holds(token));
+    own.filter_map(|(_, node)| modes::judge_own(node)).collect()
+}

@@ -1,0 +1,30 @@
+//! `replay` clears a finding only if all that it stood for is mended.
+
+use std::process::Command;
+
+use crate::run::{PROGRAM, Run, check_subject, scratch};
+
+/// Checks one subject, and replays the report on another.
+fn replay(before: &str, after: &str) -> Run {
+    let dir = scratch();
+    let report = dir.path().join("report.json");
+    std::fs::write(&report, check_subject(before, &["--only", "dot-dot"]).report.to_string())
+        .unwrap();
+    let mut command = Command::new(PROGRAM);
+    command
+        .args(["replay", "--format=json", "--python", &format!("tests/subjects/{after}")])
+        .arg(&report);
+    Run::of(command)
+}
+
+#[test]
+fn a_fix_that_stops_only_the_probe_in_the_report_is_no_fix() {
+    let run = replay("flawed_climbs.py:UncheckedView", "flawed_climbs.py:ClimbsFromRealDirectory");
+    assert_eq!((run.code, &run.finding("read-outside")["family"]), (Some(1), &"dot-dot".into()));
+}
+
+#[test]
+fn dying_on_the_probe_is_no_fix() {
+    replay("flawed_climbs.py:UncheckedDelete", "unruly.py:DiesOnDots")
+        .assert_untested(&["exited with code 1"]);
+}
