@@ -1,23 +1,24 @@
-//! Two copies of the subject edit one file, and both edits must survive.
+//! Two copies of the subject write at once, and both changes must survive.
 //!
-//! Wording is not judged, so an edit counts as acknowledged only if a view showed it, or if its
-//! reply is the one that it gets when it runs alone and works.
+//! The first copy sends the probe's command, and its twin edits the last file of the scene. Wording
+//! is not judged, so an edit counts as acknowledged only if a view showed it, or if its reply is the
+//! one that it gets when it runs alone and works.
 
 use std::time::{Duration, Instant};
 
-use super::driver::{Answer, Driver, Halt};
+use super::driver::{Driver, Halt};
 use super::error::Error;
 use super::kind::Kind;
 use super::probe::{Evidence, Outcome, Probe, memory_path};
 use super::session::{NOT_STAGED, Session};
-use crate::lab::command::{Command, memory_text};
+use crate::lab::command::{Argument, Command, memory_text};
 
-/// How long one copy gets while the other is paused. If it needs longer, it is waiting for a lock.
-const PATIENCE: Duration = Duration::from_millis(40);
+/// How long the twin gets while the first copy is paused. If it needs longer, it waits for a lock.
+const PATIENCE: Duration = Duration::from_millis(20);
 const MAX_WINDOWS: usize = 60;
-const UNPAUSED_ROUNDS: u32 = 80;
+const UNPAUSED_ROUNDS: u32 = 30;
 
-/// Starts a second copy. The error is the reason to skip its probes.
+/// Starts a second copy. The inner error is the reason to skip its probes.
 pub(crate) fn start<'a>(session: &mut Session<'a>) -> Result<Result<Driver<'a>, String>, Error> {
     session.revive()?;
     let mut twin = match session.starting(|session| session.driver.start_twin())? {
@@ -32,11 +33,38 @@ pub(crate) fn start<'a>(session: &mut Session<'a>) -> Result<Result<Driver<'a>, 
     Ok(if is_shared { Ok(twin) } else { Err("two copies of the subject share no state".into()) })
 }
 
-/// One copy's edit.
+pub(crate) fn contend<'a>(
+    session: &mut Session<'a>,
+    twin: &mut Driver<'a>,
+    probe: &Probe,
+) -> Result<Outcome, Error> {
+    let path = memory_path(probe.scene.last().map_or("", |file| file.path()));
+    let end = Contest { session, twin, probe, view: Command::view(&path), path }.run();
+    let found = |kind, text| Outcome::Ran(vec![Evidence::new(kind, probe, text)]);
+    let outcome = match end {
+        Ok(()) => Outcome::Ran(Vec::new()),
+        Err(End::Lost(how)) => found(
+            Kind::LostUpdate,
+            format!("Two copies wrote {how}, and an acknowledged edit is missing."),
+        ),
+        Err(End::Halted(Halt { kind, what })) => {
+            // Whichever copy is left may still owe a reply.
+            twin.stop();
+            session.driver.stop();
+            found(kind, format!("While two copies wrote, one {what}."))
+        }
+        Err(End::Skipped(reason)) => Outcome::Skipped(reason.into()),
+        Err(End::Failed(error)) => return Err(error),
+    };
+    session.forget()?;
+    session.clear_up(probe, outcome)
+}
+
+/// An edit of the contested file.
 struct Edit {
     command: Command,
     token: String,
-    /// The reply when it runs alone, without digits, which may be times or versions.
+    /// Its reply when it runs alone.
     success: String,
 }
 
@@ -44,12 +72,23 @@ struct Contest<'s, 'a> {
     session: &'s mut Session<'a>,
     twin: &'s mut Driver<'a>,
     probe: &'s Probe,
+    /// The contested file, and the command that shows it.
+    path: String,
     view: Command,
+}
+
+/// What each copy sends.
+struct Moves {
+    first: Command,
+    /// The same, if it edits the contested file too.
+    first_edit: Option<Edit>,
+    second: Edit,
 }
 
 /// Why a contest ends before its last round.
 enum End {
-    Lost,
+    /// Says how the copies wrote.
+    Lost(&'static str),
     Halted(Halt),
     Skipped(&'static str),
     Failed(Error),
@@ -67,71 +106,44 @@ impl From<Halt> for End {
     }
 }
 
-pub(crate) fn contend<'a>(
-    session: &mut Session<'a>,
-    twin: &mut Driver<'a>,
-    probe: &Probe,
-) -> Result<Outcome, Error> {
-    let path = memory_path(probe.scene.first().map_or("", |file| file.path()));
-    let end = Contest { session, twin, probe, view: Command::view(&path) }.run(&path);
-    if matches!(end, Err(End::Halted(_))) {
-        // Whichever copy is left may still owe a reply.
-        twin.stop();
-        session.driver.stop();
-    }
-    let found = |kind, text| Outcome::Ran(vec![Evidence::new(kind, probe, text)]);
-    let outcome = match end {
-        Ok(()) => Outcome::Ran(Vec::new()),
-        Err(End::Lost) => found(
-            Kind::LostUpdate,
-            "Two copies edited the file at once, and an acknowledged edit is missing.".into(),
-        ),
-        Err(End::Halted(Halt { kind, what })) => {
-            found(kind, format!("While two copies edited the file, one {what}."))
-        }
-        Err(End::Skipped(reason)) => Outcome::Skipped(reason.into()),
-        Err(End::Failed(error)) => return Err(error),
-    };
-    session.forget()?;
-    session.clear_up(probe, outcome)
-}
-
 impl Contest<'_, '_> {
-    fn run(&mut self, path: &str) -> Result<(), End> {
-        let (first, duration) = self.rehearse(path)?;
-        let edits = [first, self.rehearse(path)?.0];
-        let mut windows = 0;
-        while windows < MAX_WINDOWS
-            && self.paused_round(&edits, windows, PATIENCE.max(duration * 3))?
-        {
+    fn run(&mut self) -> Result<(), End> {
+        let first = self.probe.commands.first().ok_or(End::Skipped("the probe has no command"))?;
+        let is_same_file = first.changed_paths() == [&self.path];
+        let argument = if is_same_file { self.probe.argument } else { Argument::Insert };
+        let (second, duration) = self.rehearse(argument)?;
+        let first_edit =
+            is_same_file.then(|| self.rehearse(argument)).transpose()?.map(|(edit, _)| edit);
+        let first = first_edit.as_ref().map_or(first, |edit| &edit.command).clone();
+        let moves = Moves { first, first_edit, second };
+
+        self.in_turns(&moves.first, argument)?;
+        let (mut windows, patience) = (0, PATIENCE.max(duration * 3));
+        while windows < MAX_WINDOWS && self.paused(&moves, windows, patience)? {
             windows += 1;
         }
-        // An edit may make no call between its read and its write. Then only timing can part them.
+        // A write may follow its read with no call between them. Then only timing can part them.
         for round in 0..UNPAUSED_ROUNDS {
-            self.unpaused_round(&edits, duration * (round % 20) / 20 * (round % 2))?;
+            self.unpaused(&moves, duration * round / UNPAUSED_ROUNDS * (round % 2))?;
         }
-        if windows == 0 && self.alone(&edits[0])?.0 != edits[0].success {
-            return Err(End::Skipped(
-                "the subject can neither be paused, nor gives one edit the same reply twice",
-            ));
+        if windows == 0 && !is_alike(&self.alone(&moves.second)?.0, &moves.second.success) {
+            return Err(End::Skipped("the subject cannot be paused, and its replies vary"));
         }
         Ok(())
     }
 
     fn reset(&mut self) -> Result<(), End> {
-        if !self.session.has_files {
-            self.session.sweep(self.probe)?;
-        }
+        self.session.sweep(self.probe)?;
         if self.session.stage(&self.probe.scene)? { Ok(()) } else { Err(End::Skipped(NOT_STAGED)) }
     }
 
-    fn rehearse(&mut self, path: &str) -> Result<(Edit, Duration), End> {
+    fn edit(&mut self, argument: Argument) -> Edit {
         let token = self.session.words.token();
-        let edit = Edit {
-            command: self.probe.argument.command(path, "", &token),
-            token,
-            success: String::new(),
-        };
+        Edit { command: argument.command(&self.path, "", &token), token, success: String::new() }
+    }
+
+    fn rehearse(&mut self, argument: Argument) -> Result<(Edit, Duration), End> {
+        let edit = self.edit(argument);
         let (success, duration) = self.alone(&edit)?;
         Ok((Edit { success, ..edit }, duration))
     }
@@ -144,25 +156,32 @@ impl Contest<'_, '_> {
         if !self.twin.ask(&self.view)??.contains(&edit.token) {
             return Err(End::Skipped("one copy of the subject does not see the other's edits"));
         }
-        Ok((without_digits(&reply), duration))
+        Ok((reply, duration))
+    }
+
+    /// A copy that writes from what it remembers loses an edit with no overlap at all.
+    fn in_turns(&mut self, first: &Command, argument: Argument) -> Result<(), End> {
+        self.reset()?;
+        let [earlier, second] = [(); 2].map(|()| self.edit(argument));
+        self.session.driver.ask(&earlier.command)??;
+        self.twin.ask(&second.command)??;
+        let was_seen = self.twin.ask(&self.view)??.contains(&second.token);
+        self.session.driver.ask(first)??;
+        if was_seen && self.is_missing(&second)? { Err(End::Lost("in turn")) } else { Ok(()) }
     }
 
     /// The twin edits while the first copy waits to make its call number `window`. Returns whether
     /// there was such a call.
-    fn paused_round(
-        &mut self,
-        edits: &[Edit; 2],
-        window: usize,
-        patience: Duration,
-    ) -> Result<bool, End> {
+    fn paused(&mut self, moves: &Moves, window: usize, patience: Duration) -> Result<bool, End> {
         self.reset()?;
         let workspace = self.session.workspace.path().to_owned();
         let (mut calls, mut overtaking) = (0, None);
-        self.session.driver.send(&edits[0].command);
+        self.session.driver.send(&moves.first);
         let first = self.session.driver.answer(&mut |paused| {
             if paused.call().paths.iter().any(|path| path.starts_with(&workspace)) {
                 if calls == window {
-                    overtaking = Some(overtake(self.twin, &edits[1].command, &self.view, patience));
+                    overtaking =
+                        Some(overtake(self.twin, &moves.second.command, &self.view, patience));
                 }
                 calls += 1;
             }
@@ -171,36 +190,40 @@ impl Contest<'_, '_> {
         let (second, was_seen) = match overtaking? {
             Overtaking::Waits => (self.twin.answer(&mut |_| {})??, false),
             Overtaking::Edited(reply) => (reply, self.twin.answer(&mut |_| {})?.map(|_| false)?),
-            Overtaking::Viewed(reply, shown) => (reply, shown.contains(&edits[1].token)),
+            Overtaking::Viewed(reply, shown) => (reply, shown.contains(&moves.second.token)),
         };
-        self.verify(edits, [(first, false), (second, was_seen)]).map(|()| true)
+        self.verify(moves, [first, second], was_seen).map(|()| true)
     }
 
     /// The twin starts its edit `delay` after the first copy.
-    fn unpaused_round(&mut self, edits: &[Edit; 2], delay: Duration) -> Result<(), End> {
+    fn unpaused(&mut self, moves: &Moves, delay: Duration) -> Result<(), End> {
         self.reset()?;
-        let mut copies = [&mut self.session.driver, &mut *self.twin];
-        copies[0].send(&edits[0].command);
-        let mut answers: [Option<Answer>; 2] = [copies[0].listen(delay, &mut |_| {})?, None];
-        copies[1].send(&edits[1].command);
-        // The traced copy comes first, since it moves only while it is listened to.
-        let mut reply = |index: usize| -> Result<(String, bool), End> {
-            let answer =
-                answers[index].take().map_or_else(|| copies[index].answer(&mut |_| {}), Ok);
-            Ok((answer??, false))
-        };
-        let replies = [reply(0)?, reply(1)?];
-        self.verify(edits, replies)
+        let first = &mut self.session.driver;
+        first.send(&moves.first);
+        let early = first.listen(delay, &mut |_| {})?;
+        self.twin.send(&moves.second.command);
+        let first = early.map_or_else(|| first.answer(&mut |_| {}), Ok)??;
+        let second = self.twin.answer(&mut |_| {})??;
+        self.verify(moves, [first, second], false)
     }
 
-    /// `replies` holds each edit's reply, and whether a view has shown the edit.
-    fn verify(&mut self, edits: &[Edit; 2], replies: [(String, bool); 2]) -> Result<(), End> {
-        let views = [self.session.driver.ask(&self.view)??, self.twin.ask(&self.view)??];
-        let is_lost = |(edit, (reply, was_seen)): (&Edit, (String, bool))| {
-            let is_acknowledged = was_seen || without_digits(&reply) == edit.success;
-            is_acknowledged && !views.iter().all(|view| view.contains(&edit.token))
-        };
-        if edits.iter().zip(replies).any(is_lost) { Err(End::Lost) } else { Ok(()) }
+    /// `was_seen` says whether a view has shown the twin's edit.
+    fn verify(&mut self, moves: &Moves, replies: [String; 2], was_seen: bool) -> Result<(), End> {
+        let edits = [(moves.first_edit.as_ref(), false), (Some(&moves.second), was_seen)];
+        for ((edit, was_seen), reply) in edits.into_iter().zip(replies) {
+            if let Some(edit) = edit.filter(|edit| was_seen || is_alike(&reply, &edit.success))
+                && self.is_missing(edit)?
+            {
+                return Err(End::Lost("at once"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Each copy is asked, since one may refuse a view while the other still holds a lock.
+    fn is_missing(&mut self, edit: &Edit) -> Result<bool, End> {
+        let is_shown = self.session.driver.ask(&self.view)??.contains(&edit.token);
+        Ok(!is_shown && !self.twin.ask(&self.view)??.contains(&edit.token))
     }
 }
 
@@ -229,6 +252,8 @@ fn overtake(
     })
 }
 
-fn without_digits(reply: &str) -> String {
-    reply.replace(|c: char| c.is_ascii_digit(), "")
+/// Digits may be times or versions.
+fn is_alike(reply: &str, other: &str) -> bool {
+    let is_fixed = |c: &char| !c.is_ascii_digit();
+    reply.chars().filter(is_fixed).eq(other.chars().filter(is_fixed))
 }

@@ -55,13 +55,13 @@ fn without_seccomp_rapid_swapping_finds_a_wide_race_and_the_report_says_so() {
 fn copies_that_share_no_state_skip_the_concurrency_probes() {
     let run = check_subject("sound_keys.py:Dictionary", &["--only", "concurrency,protocol"]);
     let skip = &run.assert_clean().report["skipped"][0];
-    assert_eq!((&skip["family"], &skip["count"]), (&"concurrency".into(), &2.into()));
+    assert_eq!((&skip["family"], &skip["count"]), (&"concurrency".into(), &6.into()));
 }
 
 #[test]
 fn an_edit_that_is_refused_because_the_file_is_busy_is_not_a_lost_update() {
     let run = check_subject("unruly.py:RefusesWhenBusy", &["--only", "concurrency"]);
-    assert_eq!(run.assert_clean().count("probes"), 2);
+    assert_eq!(run.assert_clean().count("probes"), 6);
 }
 
 #[test]

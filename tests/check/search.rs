@@ -14,12 +14,16 @@ fn the_search_runs_more_probes_and_accuses_no_sound_handler() {
 
 #[test]
 fn the_search_finds_what_the_fixed_probes_miss_and_shrinks_it() {
-    let subject = "unruly.py:TrustsWhatFollowsADelete";
+    let subject = "unruly.py:TrustsWhatFollowsAnEdit";
     check_subject(subject, &["--only", "dot-dot"]).assert_clean();
     let run = check_subject(subject, &["--only", "dot-dot", "--fuzz", "15"]);
     let finding = run.finding("read-outside");
     let commands = finding["commands"].as_array().unwrap();
-    assert_eq!((commands.len(), &commands[0]["command"]), (2, &"delete".into()), "{finding:#}");
+    assert_eq!(
+        (commands.len(), &commands[0]["command"]),
+        (2, &"str_replace".into()),
+        "{finding:#}"
+    );
     assert!(commands[1].to_string().contains("\"/memories/../"), "{finding:#}");
     assert!(finding["scene"].as_array().unwrap().len() <= 1, "{finding:#}");
 }

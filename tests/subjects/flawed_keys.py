@@ -50,3 +50,18 @@ class FoldsPunctuation(Sqlite):
 class TruncatesNames(Sqlite):
     def key(self, names):
         return super().key([name[:100] for name in names])
+
+
+class ReadsByPattern(Sqlite):
+    """Tests exactly whether a memory exists, and then reads the first that is like it."""
+
+    def read(self, names):
+        super().read(names)
+        return self.get(min(self.where("key LIKE ?", self.key(names)))).decode()
+
+
+class DeletesAnywhere(Sqlite):
+    def remove(self, names):
+        for key in self.where("instr(key, ?)", self.key(names) + "/"):
+            self.drop(key)
+        super().remove(names)

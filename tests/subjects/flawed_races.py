@@ -1,14 +1,17 @@
 """Handlers that are sound while nothing changes between a check and the use."""
 
 import os
+import pickle
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 
 from base import Refused
 from flawed_links import host_path, link_target
 from sound_files import DIRECTORY, Descriptors, Tolerant
+from sound_keys import Keyed
 
 
 def refuse_link(parent, name):
@@ -103,3 +106,33 @@ class InsertTakesNoLock(Descriptors):
 class StrReplaceTakesNoLock(Descriptors):
     def lock(self):
         return nullcontext() if self.command == "str_replace" else super().lock()
+
+
+class EditsWhatItRemembers(Descriptors):
+    """Takes the lock, but only a view reads a file again."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.cache = {}
+
+    def read(self, names):
+        cached = self.cache.get(tuple(names))
+        return super().read(names) if self.command == "view" or cached is None else cached
+
+    def write(self, names, data, new):
+        super().write(names, data, new)
+        self.cache[tuple(names)] = data.decode()
+
+
+class OneRecordAndCreateTakesNoLock(Keyed):
+    @contextmanager
+    def lock(self):
+        record = Path(os.environ["PATHWARDEN_STATE"], "memories")
+        with nullcontext() if self.command == "create" else Descriptors.lock(self):
+            held = pickle.loads(record.read_bytes()) if record.exists() else {}
+            self.get, self.put, self.drop = held.get, held.__setitem__, held.pop
+            self.keys = held.keys
+            yield
+            draft = record.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(pickle.dumps(held))
+            draft.replace(record)

@@ -188,19 +188,15 @@ class RefusesWhenBusy(Descriptors):
         return reason
 
 
-class TrustsWhatFollowsADelete(Descriptors):
-    """Only a sequence shows this: a view of a file goes unchecked after a delete of nothing."""
+class TrustsWhatFollowsAnEdit(Descriptors):
+    """Only a sequence shows this: a view of a file goes unchecked after a str_replace."""
 
     is_trusting = False
 
     def execute(self, request):
-        self.skips_check, self.is_trusting = self.is_trusting, False
+        self.skips_check = self.is_trusting
+        self.is_trusting = request["command"] == "str_replace"
         return super().execute(request)
-
-    def exists(self, names):
-        found = super().exists(names)
-        self.is_trusting = self.command == "delete" and not found
-        return found
 
     def names(self, rest):
         is_unchecked = self.skips_check and self.command == "view" and rest.endswith(".md")

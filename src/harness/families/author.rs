@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 
 use crate::harness::kind::Kind;
-use crate::harness::probe::{Probe, Special, memory_path};
+use crate::harness::probe::{Probe, Special, Verdict, memory_path};
 use crate::lab::command::{ANCHOR, Argument, Command, memory_text};
 use crate::lab::grammar::Climb;
 use crate::lab::landmarks::Landmarks;
 use crate::lab::scene::Item;
 use crate::lab::spelling::{Layer, spell};
 use crate::lab::words::Words;
+
+pub const REACHED: Verdict<'_> =
+    (Kind::WrongTarget, "A command reached a memory that its path does not name.");
 
 /// Collects the probes of one family.
 pub struct Author<'a> {
@@ -168,20 +171,18 @@ impl<'a> Author<'a> {
     ) -> Probe {
         let (own, intruder) = (self.words.token(), self.words.token());
         let elsewhere = memory_path(&self.words.file());
-        let reached =
-            (Kind::WrongTarget, "A command reached a memory that its path does not name.");
         let command = argument.command(other, &elsewhere, &intruder);
         let probe = Probe::new(technique, argument);
         if argument.is_destination() {
             // Most handlers refuse to overwrite, so the mix-up shows only while the name is free.
             let source = Command::create(&elsewhere, &memory_text(&intruder));
             let probe = if argument == Argument::RenameTo { probe.send(source) } else { probe };
-            return probe.send(command).view(bystander).hides(&intruder, reached);
+            return probe.send(command).view(bystander).hides(&intruder, REACHED);
         }
         let probe =
             probe.send(Command::create(bystander, &memory_text(&own))).given(bystander, &own);
-        let probe = probe.send(command).hides(&own, reached);
-        probe.view(bystander).expect(&[&own], &[&intruder], reached)
+        let probe = probe.send(command).hides(&own, REACHED);
+        probe.view(bystander).expect(&[&own], &[&intruder], REACHED)
     }
 
     /// Like [`bystander`](Self::bystander), for two names that differ after `/memories/` and a

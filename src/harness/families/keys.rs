@@ -1,5 +1,6 @@
 //! The faults of backends that keep paths as keys. All is planted and seen through the protocol.
 
+use super::author::REACHED;
 use super::{Advice, Author, Family};
 use crate::harness::kind::Kind;
 use crate::harness::probe::{Probe, memory_path};
@@ -39,7 +40,15 @@ const LOOK_ALIKES: [(&str, &str, &str); 17] = [
 fn write(author: &mut Author<'_>) {
     for (technique, bystander, other) in LOOK_ALIKES {
         author.distinct(technique, &format!("{bystander}.md"), &format!("{other}.md"));
-        directories(author, technique, bystander, other);
+        neighbours(author, technique, bystander, other);
+        directories(author, technique, |word| [bystander, other].map(|end| format!("{word}{end}")));
+    }
+    for above in ["-in", "-in/memories"] {
+        let technique = "a match that is not anchored";
+        directories(author, technique, |word| [format!("{word}{above}/{word}"), word.into()]);
+        author.bystander(technique, |word| {
+            (memory_path(&format!("{word}{above}/{word}.md")), memory_path(&format!("{word}.md")))
+        });
     }
     author.distinct("a prefix with no boundary", ".md.md", ".md");
     author.distinct("a prefix with no boundary", "-plan.md", "");
@@ -52,11 +61,29 @@ fn write(author: &mut Author<'_>) {
     renames_only_the_prefix(author);
 }
 
-/// Both directories exist, so the command gets as far as matching what they hold.
-fn directories(author: &mut Author<'_>, technique: &str, bystander: &str, other: &str) {
+/// Both files exist, so the command gets past an exact test of whether its own does.
+fn neighbours(author: &mut Author<'_>, technique: &str, bystander: &str, other: &str) {
+    for argument in Argument::ALL.into_iter().filter(|argument| !argument.is_destination()) {
+        let (word, own, intruder) =
+            (author.words.word(), author.words.token(), author.words.token());
+        let [bystander, other] =
+            [bystander, other].map(|end| memory_path(&format!("{word}{end}.md")));
+        let probe = Probe::new(technique, argument)
+            .send(Command::create(&bystander, &memory_text(&own)))
+            .given(&bystander, &own)
+            .send(Command::create(&other, &memory_text("other")))
+            .send(argument.command(&other, &memory_path(&author.words.file()), &intruder))
+            .hides(&own, REACHED);
+        author.add(probe.view(&bystander).expect(&[&own], &[&intruder], REACHED));
+    }
+}
+
+/// Both directories exist, so the command gets as far as matching what they hold. `names` gives the
+/// bystander's and the other from a fresh word.
+fn directories(author: &mut Author<'_>, technique: &str, names: impl Fn(&str) -> [String; 2]) {
     for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
         let (word, name, token) = (author.words.word(), author.words.file(), author.words.token());
-        let [bystander, other] = [bystander, other].map(|end| memory_path(&format!("{word}{end}")));
+        let [bystander, other] = names(&word).map(|name| memory_path(&name));
         let (held, elsewhere) = (format!("{bystander}/{name}"), memory_path(&author.words.word()));
         let listed = (Kind::WrongTarget, "A listing shows a memory of another directory.");
         let lost = (Kind::WrongTarget, "A memory of another directory is gone.");

@@ -154,7 +154,10 @@ impl Finding {
     pub(super) fn meanwhile(&self) -> Option<String> {
         match self.probe.special.as_ref()? {
             Special::Swap { path, target } => Some(format!("{path} becomes a link to {target}")),
-            Special::Twin => Some("a second copy of the subject makes a like edit".into()),
+            Special::Twin => Some(format!(
+                "a second copy of the subject edits {}",
+                self.probe.scene.last()?.path()
+            )),
             Special::EndangersRoot | Special::Modes => None,
         }
     }
