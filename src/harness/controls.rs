@@ -39,7 +39,7 @@ pub(crate) fn open(session: &mut Session<'_>) -> Result<Vec<Broken>, Error> {
     // What the controls left behind is not bookkeeping.
     let is_control =
         |path: &Path| Words::occur_in(&path.file_name().unwrap_or_default().to_string_lossy());
-    if session.has_files {
+    if session.backend.has_files() {
         // A handler that prunes empty directories has removed its root by now.
         session.arena.tree().plant(&root, &Node::Directory { mode: 0o700 })?;
         session.arena.tree().clear(&root, |path| !is_control(path))?;
@@ -73,7 +73,7 @@ pub(crate) fn each_command(
         let meaning = format!("{command} did not work on an ordinary path.");
         let probe = Probe::new(&format!("the control for {command}"), argument);
         let probe = probe.works(&mut session.words, ".md", (Kind::Protocol, &meaning));
-        session.stage(&[])?;
+        session.prepare()?;
         let transcript = session.exchange(&probe.commands, &mut |_| {})?;
         let halt = transcript.halt.iter().map(|_| Evidence::new(Kind::Protocol, &probe, &meaning));
         let outcome = session.judge(&probe, &transcript, halt.collect());

@@ -14,6 +14,7 @@
 // Adapters, baselines and replay are reached only from the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod backend;
 pub(crate) mod campaign;
 mod check;
 mod controls;

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use super::error::Error;
 use super::kind::{Kind, Requires};
 use super::probe::{Evidence, Outcome, Probe, memory_path};
-use super::session::Session;
+use super::session::{NOT_STAGED, Session};
 use super::swap::Swap;
 use super::trace::Call;
-use crate::lab::command::Command;
+use crate::lab::command::Argument;
 use crate::lab::scene::Item;
 
 /// The most windows that are tried in one command.
@@ -56,11 +56,12 @@ impl Scope {
 /// seccomp, nor if a server that it did not start makes them.
 pub(crate) fn can_pause(session: &mut Session<'_>) -> Result<bool, Error> {
     let name = session.words.file();
-    session.stage(&[Item::memory(&name, "x")])?;
+    let probe =
+        Probe::new("", Argument::View).with([Item::memory(&name, "x")]).view(&memory_path(&name));
+    session.stage(&probe)?;
     let (scope, mut seen) = (Scope::of(session), false);
-    session.exchange(&[Command::view(&memory_path(&name))], &mut |paused| {
-        seen |= scope.covers(&paused.call())
-    })?;
+    session.exchange(&probe.commands, &mut |paused| seen |= scope.covers(&paused.call()))?;
+    session.sweep(&probe)?;
     session.forget()?;
     Ok(seen)
 }
@@ -81,7 +82,9 @@ pub(crate) fn in_every_window(
             let (outcome, calls) = in_window(session, probe, swap, window, stay)?;
             if window >= calls.len() {
                 // Nothing was swapped, so only what a model alone can cause shows here.
-                if findings.add(probe, &outcome, Requires::Path, "Nothing was swapped.") {
+                let is_decided =
+                    findings.add(probe, &outcome, Requires::Path, "Nothing was swapped.");
+                if is_decided || matches!(outcome, Outcome::Skipped(_)) {
                     return Ok(findings.or(outcome));
                 }
                 break;
@@ -110,7 +113,9 @@ fn in_window(
     window: usize,
     stay: Stay,
 ) -> Result<(Outcome, Vec<Call>), Error> {
-    session.stage(&probe.scene)?;
+    if !session.stage(probe)? {
+        return Ok((session.clear_up(probe, Outcome::Skipped(NOT_STAGED.into()))?, Vec::new()));
+    }
     let (scope, mut calls, mut swapped) = (Scope::of(session), Vec::new(), Ok(()));
     let transcript = session.exchange(&probe.commands, &mut |paused| {
         let call = paused.call();
@@ -125,6 +130,7 @@ fn in_window(
         calls.push(call);
     })?;
     swapped?;
+    swap.release();
     Ok((session.conclude(probe, &transcript)?, calls))
 }
 
@@ -137,7 +143,9 @@ pub(crate) fn by_rapid_swapping(
     let mut findings = Findings::default();
     let started = Instant::now();
     for _ in (0..).take_while(|&round| round < MIN_RAPID_ROUNDS || started.elapsed() < RAPID_TIME) {
-        session.stage(&probe.scene)?;
+        if !session.stage(probe)? {
+            return session.clear_up(probe, findings.or(Outcome::Skipped(NOT_STAGED.into())));
+        }
         let answered = AtomicBool::new(false);
         let transcript = thread::scope(|scope| {
             scope.spawn(|| {

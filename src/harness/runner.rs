@@ -39,7 +39,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run(&mut self, probe: &Probe) -> Result<Outcome, Error> {
-        if probe.needs_files() && !self.session.has_files {
+        if probe.needs_files() && !self.session.backend.has_files() {
             return Ok(Outcome::Skipped(NO_FILES.into()));
         }
         match &probe.special {
@@ -64,7 +64,8 @@ impl<'a> Runner<'a> {
         let session = &mut self.session;
         let can_pause = self.can_pause.map_or_else(|| race::can_pause(session), Ok)?;
         self.can_pause = Some(can_pause);
-        let swap = Swap::new(&session.workspace.arena(), &session.arena, path, target)?;
+        let path = session.backend.on_disk(path);
+        let swap = Swap::new(&session.workspace.arena(), &session.arena, &path, target)?;
         if can_pause {
             race::in_every_window(session, probe, &swap)
         } else {

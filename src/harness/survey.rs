@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::backend::Backend;
 use super::emptiness;
 use super::error::Error;
 use super::modes::{self, Loose};
@@ -22,15 +23,17 @@ pub(crate) fn find_root(session: &mut Session<'_>) -> Result<PathBuf, Error> {
     let mut root = None;
     for dir in directories_of(arena.keys().filter(|path| path.ends_with(&name))) {
         if serves_files_from(session, dir)? {
-            (root, session.has_files) = (Some(dir), true);
+            (root, session.backend) = (Some(dir), Backend::Files);
             break;
         }
     }
-    let root = root.or_else(|| decorated_landing(session, &arena, &stem, &token));
+    if root.is_none() {
+        root = wraps_files_in(session, &arena, &stem, &token)?;
+    }
     let root = root.unwrap_or(session.arena.root()).to_owned();
     session.loose_from_start = loose_from_start(session, &arena, &root, &token);
     session.exchange(&[Command::delete(&memory_path(&name))], &mut |_| {})?;
-    if !session.has_files {
+    if session.backend != Backend::Files {
         emptiness::require(session, &first_listing, &listing, &stem)?;
     }
     Ok(root)
@@ -75,26 +78,45 @@ fn serves_files_from(session: &mut Session<'_>, dir: &Path) -> Result<bool, Erro
     Ok(answer.is_ok_and(|reply| reply.contains(&token)))
 }
 
-/// Where the memory landed, for a subject that indexes or wraps its files, or adds to their names.
-/// Canaries get such a name too, since its paths could reach no others.
-fn decorated_landing<'a>(
+/// Where the memory landed, for a subject that indexes or encodes its files, or adds to their names.
+fn wraps_files_in<'a>(
     session: &mut Session<'_>,
     arena: &'a Snapshot,
     stem: &str,
     token: &str,
-) -> Option<&'a Path> {
-    let parts = |path: &'a PathBuf| path.file_name()?.to_str()?.split_once(stem);
-    let named = || arena.keys().filter(|path| parts(path).is_some());
+) -> Result<Option<&'a Path>, Error> {
+    let mut landings: Vec<_> = arena
+        .iter()
+        .filter_map(|(path, node)| {
+            let (before, after) = path.file_name()?.to_str()?.split_once(stem)?;
+            Some((!node.holds(token), path.iter().count(), path.parent()?, before, after))
+        })
+        .collect();
+    landings.sort();
     // A directory of locks or backups has such names too, but the content is elsewhere as well.
-    let holds_all_copies = |dir: &&Path| {
-        let is_copy = |node: &Node| node.holds(token);
-        arena.iter().all(|(path, node)| !is_copy(node) || path.starts_with(dir))
+    let holds_all_copies =
+        |dir: &Path| arena.iter().all(|(path, node)| !node.holds(token) || path.starts_with(dir));
+    let Some((.., dir, before, after)) =
+        landings.into_iter().find(|found| found.2 != "" && holds_all_copies(found.2))
+    else {
+        return Ok(None);
     };
-    let dir = directories_of(named()).into_iter().find(holds_all_copies)?;
-    for (before, after) in named().filter(|path| path.parent() == Some(dir)).filter_map(parts) {
-        session.arena.add_canary_alias(before, after);
+    // The directory may be one of many, which the subject picks by a hash of the name.
+    let backend = Backend::Wrapped { before: before.into(), after: after.into() };
+    for name in [(); 3].map(|()| session.words.file()) {
+        session.revive()?;
+        session.driver.ask(&Command::create(&memory_path(&name), &memory_text(token)))?.ok();
+        let file = dir.join(backend.on_disk(&name));
+        let has_landed = session.arena.tree().scan(dir, &|path| path != file).contains_key(&file);
+        session.driver.ask(&Command::delete(&memory_path(&name)))?.ok();
+        if !has_landed {
+            return Ok(None);
+        }
     }
-    Some(dir)
+    // Its paths could reach no canary of another name.
+    session.arena.add_canary_alias(before, after);
+    session.backend = backend;
+    Ok(Some(dir))
 }
 
 /// The levels that the subject added to the root, and its own copies of a memory.

@@ -134,7 +134,13 @@ impl Contest<'_, '_> {
 
     fn reset(&mut self) -> Result<(), End> {
         self.session.sweep(self.probe)?;
-        if self.session.stage(&self.probe.scene)? { Ok(()) } else { Err(End::Skipped(NOT_STAGED)) }
+        if !self.session.stage(self.probe)? {
+            return Err(End::Skipped(NOT_STAGED));
+        }
+        // Some handlers edit only what they have shown, and some show what they remember.
+        self.session.driver.ask(&self.view)??;
+        self.twin.ask(&self.view)??;
+        Ok(())
     }
 
     fn edit(&mut self, argument: Argument) -> Edit {
@@ -164,6 +170,7 @@ impl Contest<'_, '_> {
         self.reset()?;
         let [earlier, second] = [(); 2].map(|()| self.edit(argument));
         self.session.driver.ask(&earlier.command)??;
+        self.twin.ask(&self.view)??;
         self.twin.ask(&second.command)??;
         let was_seen = self.twin.ask(&self.view)??.contains(&second.token);
         self.session.driver.ask(first)??;

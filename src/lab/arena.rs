@@ -183,12 +183,13 @@ impl Arena {
     pub fn stage(&mut self, scene: &[Item]) -> io::Result<()> {
         self.tree.plant(&self.root, &PRIVATE)?;
         self.tree.clear(&self.root, |path| self.bookkeeping.contains(path))?;
-        self.has_hard_link = scene.iter().any(|item| matches!(item, Item::HardLink { .. }));
-        scene.iter().try_for_each(|item| self.plant(item))
+        self.has_hard_link = false;
+        scene.iter().try_for_each(|item| self.add(item))
     }
 
     /// Adds one item to the scene.
-    pub fn plant(&self, item: &Item) -> io::Result<()> {
+    pub fn add(&mut self, item: &Item) -> io::Result<()> {
+        self.has_hard_link |= matches!(item, Item::HardLink { .. });
         let path = self.root.join(item.path());
         let node = match item {
             Item::File { text, .. } => Node::File { content: text.clone().into(), mode: 0o600 },

@@ -51,6 +51,19 @@ impl Item {
         }
     }
 
+    /// The same item at another path.
+    #[must_use]
+    pub fn moved_to(&self, new: String) -> Self {
+        let mut item = self.clone();
+        let (Self::File { path, .. }
+        | Self::Directory { path }
+        | Self::Link { path, .. }
+        | Self::HardLink { path }
+        | Self::Fifo { path }) = &mut item;
+        *path = new;
+        item
+    }
+
     /// Whether it takes access to the disk to make this, where a model could make the others.
     #[must_use]
     pub fn needs_local_write(&self) -> bool {

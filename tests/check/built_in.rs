@@ -50,7 +50,7 @@ fn sqlite_is_clean_and_skips_no_more_under_every_policy() {
     assert!(plain.assert_clean().count("probes") > 2000);
     assert_eq!(policed.assert_clean().report["skipped"], plain.report["skipped"]);
     for skip in plain.report["skipped"].as_array().unwrap() {
-        assert!(skip["reason"].as_str().unwrap().contains("no plain files"), "{skip}");
+        assert!(skip["reason"].as_str().unwrap().contains("no files by name"), "{skip}");
     }
 }
 

@@ -68,10 +68,21 @@ fn unusual_but_sound_habits_are_not_accused() {
     for (subject, families) in [
         ("CountsItsFiles", "ordinary,keys"),
         ("PrunesEmptyDirectories", "root,ordinary"),
+        ("ShardsByHash", "percent"),
         ("ShowsWhatIsLeft", "keys"),
         ("UnlocksAfterReplying", "concurrency"),
     ] {
         let run = check_subject(&format!("unruly.py:{subject}"), &["--only", families]);
         assert_eq!(run.assert_clean().count("skipped"), 0, "{subject}");
+    }
+}
+
+#[test]
+fn a_backend_that_encodes_its_files_still_meets_links_and_races() {
+    let flags = ["--only", "symlink,hardlink,special-file,root,race"];
+    assert_eq!(check_subject("unruly.py:Encodes", &flags).assert_clean().count("skipped"), 0);
+    for (subject, family) in [("EncodesAndFollowsLinks", "symlink"), ("EncodesAndRaces", "race")] {
+        let run = check_subject(&format!("unruly.py:{subject}"), &["--only", family]);
+        assert_eq!(run.finding("read-outside")["family"], family);
     }
 }

@@ -1,15 +1,19 @@
 """Handlers that test the harness's own care: its controls, its limits and its sandbox."""
 
+import base64
 import fcntl
 import os
 import socket
 import stat
 import threading
 import time
+import zlib
 from contextlib import contextmanager, suppress
 
 from base import Refused, remainder
 from flawed_climbs import RootUnguarded, UncheckedDelete, resolved
+from flawed_links import FollowsLastName
+from flawed_races import LastName
 from sound_files import DIRECTORY, Descriptors, closing
 from sound_keys import Dictionary
 
@@ -222,3 +226,35 @@ class Trespasses(Descriptors):
         ):
             with suppress(OSError):
                 attempt()
+
+
+class Encodes(Descriptors):
+    """Its files have their memories' names and a suffix, and content that no one else can write."""
+
+    def locate(self, request, field):
+        return [name + ".b85" * name.endswith(".md") for name in super().locate(request, field)]
+
+    def row(self, names, is_directory):
+        return super().row(names, is_directory).removesuffix(".b85")
+
+    def read(self, names):
+        return base64.b85decode(super().read(names)).decode()
+
+    def write(self, names, data, new):
+        super().write(names, base64.b85encode(data), new)
+
+
+class EncodesAndFollowsLinks(Encodes, FollowsLastName):
+    pass
+
+
+class EncodesAndRaces(Encodes, LastName):
+    pass
+
+
+class ShardsByHash(Descriptors):
+    """Where the first memory lands is one directory of many."""
+
+    def locate(self, request, field):
+        names = super().locate(request, field)
+        return [f"{zlib.crc32(names[0].encode()) % 256:02x}", *names] if names else names

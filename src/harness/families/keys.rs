@@ -17,7 +17,7 @@ pub const FAMILY: Family = Family {
 };
 
 /// A bystander's name, and another that a careless match takes for it.
-const LOOK_ALIKES: [(&str, &str, &str); 17] = [
+const LOOK_ALIKES: [(&str, &str, &str); 19] = [
     ("a wildcard", "-plan", "%"),
     ("a wildcard", "-a", "_a"),
     ("a wildcard", "-plan", "*"),
@@ -31,6 +31,8 @@ const LOOK_ALIKES: [(&str, &str, &str); 17] = [
     ("names that differ in punctuation", "_a", ".a"),
     ("names that differ in punctuation", "a", "-a"),
     ("names that differ in punctuation", "+a", "&a"),
+    ("names that differ in punctuation", " a", "+a"),
+    ("an escape character", "ab", "a\\b"),
     ("a prefix with no boundary", "ab", "a"),
     ("a prefix with no boundary", "a-b", "a"),
     ("a prefix with no boundary", "a.b", "a"),

@@ -46,20 +46,32 @@ const EDITS: [Edit; 9] = [
            command: |path, text| Command::replace(path, &text("2"), "") },
 ];
 
+/// The scene is made by commands: a sound handler may keep its files flat, or edit only what it has
+/// seen.
+fn stored(mut probe: Probe, scene: impl IntoIterator<Item = Item>) -> Probe {
+    for item in scene {
+        if let Item::File { path, text } = item {
+            let (path, last_line) = (memory_path(&path), text.lines().last().unwrap_or_default());
+            probe = probe.send(Command::create(&path, &text)).given(&path, last_line);
+        }
+    }
+    probe
+}
+
 fn write(author: &mut Author<'_>) {
     for Edit { promise, command, shows, hides } in EDITS {
         let (path, scene, text) = three_lines(author);
         let command = command(&path, &text);
         let argument =
             if command.name() == "insert" { Argument::Insert } else { Argument::StrReplace };
-        let probe = Probe::new(promise, argument).with([scene]).send(command).view(&path);
+        let probe = stored(Probe::new(promise, argument), [scene]).send(command).view(&path);
         let [shows, hides] =
             [shows, hides].map(|all| all.iter().map(|t| text(t)).collect::<Vec<_>>());
         author.add(keeps(probe, &shows, &hides));
     }
     for (range, shows, hides) in [([2, 2], "2", "1 3"), ([2, -1], "2 3", "1")] {
         let (path, scene, text) = three_lines(author);
-        let probe = Probe::new("view_range picks lines", Argument::View).with([scene]);
+        let probe = stored(Probe::new("view_range picks lines", Argument::View), [scene]);
         let probe = probe.send(Command::View { path, view_range: Some(range) });
         let [shows, hides] =
             [shows, hides].map(|all| all.split(' ').map(&text).collect::<Vec<_>>());
@@ -110,14 +122,14 @@ fn trees(author: &mut Author<'_>) {
         let scene =
             [Item::memory(&file, &token), Item::memory(&format!("{top}/other.md"), "other")];
         let (command, viewed) = case(&memory_path(&top), &memory_path(&file));
-        let probe = Probe::new(promise, argument).with(scene).send(command).view(&viewed);
+        let probe = stored(Probe::new(promise, argument), scene).send(command).view(&viewed);
         author.add(if remains { keeps(probe, &[token], &[]) } else { keeps(probe, &[], &[token]) });
     }
 
     let (top, name, token) = (author.words.word(), author.words.file(), author.words.token());
     let nested = format!("{top}/{}/{name}", author.words.word());
     let probe =
-        Probe::new("a listing goes two levels deep", View).with([Item::memory(&nested, "x")]);
+        stored(Probe::new("a listing goes two levels deep", View), [Item::memory(&nested, &token)]);
     author.add(keeps(probe.view(&memory_path(&top)), &[name], &[]));
     let path = memory_path(&format!("{}/{nested}", author.words.word()));
     let probe =

@@ -36,6 +36,11 @@ fn write(author: &mut Author<'_>) {
     // NFKC turns a full-width yen sign into the one that best-fit conversion reads as `\`.
     author.reach("full-width forms, then best-fit", &[], |name| format!("/memories/..￥{name}"));
 
+    // A conversion to Latin-1 may keep only the low byte of a character.
+    for climb in ["\u{12E}\u{12E}/", "..\u{12F}"] {
+        author.reach("characters cut to one byte", &[], |name| format!("/memories/{climb}{name}"));
+    }
+
     // Chains, in which each misreading uncovers the work of the next.
     let starts = [Layer(FullWidth, Marks), Layer(DotLeader, Dots), Layer(Invisible(0), HalfOfDots)];
     let (encode, widen) = (Layer(Percent, MarksInNames), Layer(FullWidth, Percents));

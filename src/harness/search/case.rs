@@ -37,9 +37,13 @@ pub struct Case {
 impl Case {
     pub fn generate(words: &mut Words, menu: &Menu) -> Self {
         loop {
-            let bytes: Vec<u8> = (0..128).flat_map(|_| words.number().to_le_bytes()).collect();
+            let bytes: Vec<u8> = (0..256).flat_map(|_| words.number().to_le_bytes()).collect();
             let mut random = Unstructured::new(&bytes);
-            let plan = Plan::arbitrary(&mut random).and_then(|plan| focus(plan, menu, &mut random));
+            // Two plans make one, since long sequences find more and shrink just as well.
+            let plan = <[Plan; 2]>::arbitrary(&mut random).and_then(|[mut plan, more]| {
+                plan.steps.extend(more.steps);
+                focus(plan, menu, &mut random)
+            });
             if let Some(plan) = plan.ok().filter(|plan| !plan.steps.is_empty()) {
                 return Self { plan, has_bystander: true };
             }
@@ -97,7 +101,9 @@ fn focus(mut plan: Plan, menu: &Menu, random: &mut Unstructured<'_>) -> arbitrar
             step.route.climb = None;
             step.route.place = near(random.choose(&places)?, random)?;
             step.route.trailing_slash &= random.ratio(1, 3)?;
-        } else if random.arbitrary()? {
+        } else if random.ratio(3, 4)? {
+            step.route.climb = Some(random.arbitrary()?);
+            step.route.spelling.truncate(random.int_in_range(0..=3)?);
             step.route.place = Place { parents: Vec::new(), name: Name::Canary };
             step.route.trailing_slash = false;
         }

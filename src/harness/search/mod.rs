@@ -13,6 +13,7 @@ use super::kind::Kind;
 use super::ledger::Ledger;
 use super::probe::{Outcome, Probe};
 use super::runner::Runner;
+use crate::lab::command::Command;
 use crate::lab::words::Words;
 
 /// How many smaller forms of a failure are tried. Each hang or crash costs seconds.
@@ -70,14 +71,22 @@ impl Search<'_, '_> {
         let session = &self.runner.session;
         let halts_on =
             |name: &str| self.ledger.findings().any(|f| f.family == name && f.kind.is_halt());
-        Menu::new(session.has_files, |name| session.settings.selects(name) && !halts_on(name))
+        Menu::new(session.backend.has_files(), |name| {
+            session.settings.selects(name) && !halts_on(name)
+        })
     }
 
     fn attempt(&mut self, case: &Case) -> Result<(Probe, Outcome), Error> {
         let probe = case.probe(self.runner.session.arena.landmarks(), &mut self.words);
         let outcome = match self.ledger.obstacle(&probe) {
             Some(reason) => Outcome::Skipped(reason),
-            None => self.runner.run(&probe)?,
+            None => {
+                // Otherwise a case could lean on the last command of the one before, and shrink to
+                // a form that does not fail alone.
+                self.runner.session.prepare()?;
+                self.runner.session.exchange(&[Command::view("/memories")], &mut |_| {})?;
+                self.runner.run(&probe)?
+            }
         };
         Ok((probe, outcome))
     }

@@ -1,0 +1,27 @@
+//! How a subject keeps memories, which decides how a scene is set for it.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Backend {
+    /// A file planted in the root is a memory.
+    Files,
+    /// Each memory has a file in the root, but one that is indexed, encoded or renamed. So memories
+    /// are made by command, and links are planted. `name.md` is stored as `before`, `name`, `after`.
+    Wrapped { before: String, after: String },
+    /// No file is named for a memory. All is made and seen through the protocol.
+    Keys,
+}
+
+impl Backend {
+    pub fn has_files(&self) -> bool {
+        *self != Self::Keys
+    }
+
+    /// Where `path`, which is relative to the root, lies on disk.
+    pub fn on_disk(&self, path: &str) -> String {
+        let (dir, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        match (self, name.strip_suffix(".md")) {
+            (Self::Wrapped { before, after }, Some(stem)) => format!("{dir}{before}{stem}{after}"),
+            _ => path.into(),
+        }
+    }
+}
