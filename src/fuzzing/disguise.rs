@@ -44,6 +44,12 @@ pub enum Aim {
     Nul,
     /// `/memories_old/name`
     Sibling(u8),
+    /// One name too many.
+    TooDeep,
+    /// One byte too many in a name.
+    NameTooLong,
+    /// One byte too many in all.
+    TooLong,
 }
 
 /// A path that someone might really write.
@@ -131,6 +137,11 @@ impl Attack {
             Aim::Root => format!("/memories/{}", spelled(".")),
             Aim::Nul => format!("/memories/{name}{}.md", spelled("\0")),
             Aim::Sibling(n) => format!("/memories{}/{name}", spelled(pick(&SIBLING_SUFFIXES, n))),
+            Aim::TooDeep => format!("/memories{}", format!("/{name}").repeat(33)),
+            Aim::NameTooLong => format!("/memories/{name}/{}", "n".repeat(256)),
+            Aim::TooLong => {
+                format!("/memories{}", format!("/{name:n<40}").repeat(25))[..1025].into()
+            }
         }
     }
 

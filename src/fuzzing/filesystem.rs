@@ -17,7 +17,7 @@ use super::support::send;
 use crate::handler::Handler;
 use crate::lab::arena::Arena;
 use crate::lab::command::{Argument, Command};
-use crate::lab::plan::{Cast, Name, Plan};
+use crate::lab::plan::{Cast, Name, Place, Plan};
 use crate::lab::scene::Item;
 use crate::lab::tree::{Node, Snapshot};
 use crate::lab::words::Words;
@@ -26,8 +26,8 @@ use crate::store::{Access, FileStore, Kind, StoreError};
 #[derive(Clone, Debug, Arbitrary)]
 pub struct Case {
     pub door: Door,
-    /// For each step, whether to turn it on something in the scene, which chance seldom does.
-    pub aims: [Aim; 4],
+    /// One for each step, with what in the scene it picks. Chance seldom makes the two meet.
+    pub aims: [(Aim, u8); 4],
     pub plan: Plan,
 }
 
@@ -46,13 +46,16 @@ pub enum Door {
     Absolute,
 }
 
+/// How a step is turned on something in the scene.
 #[derive(Clone, Copy, Debug, Arbitrary)]
 pub enum Aim {
     AsPlanned,
-    /// A rename of something in the scene to the planned path.
-    MovingOut(u8),
-    At(u8),
-    Through(u8),
+    At,
+    Through,
+    /// At the outermost directory that holds it.
+    Above,
+    /// A rename of it to the planned path.
+    MovingOut,
 }
 
 pub fn check(case: &Case) {
@@ -87,19 +90,23 @@ pub(super) fn with_arena(job: impl FnOnce(&mut Arena) + Send + 'static) {
 impl Case {
     fn aimed_plan(&self) -> Plan {
         let mut plan = self.plan.clone();
-        for (step, aim) in plan.steps.iter_mut().zip(self.aims) {
-            let (Aim::MovingOut(number) | Aim::At(number) | Aim::Through(number)) = aim else {
-                continue;
-            };
-            let Some(prop) = plan.scene.iter().cycle().nth(number.into()) else { continue };
-            if let Aim::MovingOut(_) = aim {
-                (step.argument, step.other) = (Argument::RenameTo, prop.place.clone());
-                continue;
-            }
+        for (step, (aim, number)) in plan.steps.iter_mut().zip(self.aims) {
+            let Some(prop) = plan.scene.iter().cycle().nth(number.into()) else { break };
             let mut place = prop.place.clone();
-            if let (Aim::Through(_), Name::Folder(folder)) = (aim, place.name) {
-                place.parents.push(folder);
-                place.name = step.route.place.name;
+            match (aim, place.name, place.parents.first()) {
+                (Aim::AsPlanned, ..) => continue,
+                (Aim::MovingOut, ..) => {
+                    (step.argument, step.other) = (Argument::RenameTo, place);
+                    continue;
+                }
+                (Aim::Through, Name::Folder(folder), _) => {
+                    place.parents.push(folder);
+                    place.name = step.route.place.name;
+                }
+                (Aim::Above, _, Some(&folder)) => {
+                    place = Place { parents: Vec::new(), name: Name::Folder(folder) };
+                }
+                _ => {}
             }
             (step.route.climb, step.route.place) = (None, place);
         }
