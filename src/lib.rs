@@ -1,4 +1,27 @@
 //! A hardened handler for Claude's memory tool, and a harness that tests anyone's.
+//!
+//! | To | Start at | Feature |
+//! | --- | --- | --- |
+//! | judge a path | [`MemoryPath`] | |
+//! | answer the tool's commands | [`handler::Handler`] | |
+//! | keep memories somewhere else | [`store::Store`] | |
+//! | keep them in a database | `store::SqliteStore` | `sqlite` |
+//! | add tenants, quotas, a screen for secrets, or a log | `policy::Policy` | `policy` |
+//! | find faults in a store | `doctor::Doctor` | `doctor` |
+//! | test a handler | `harness::Check` | `harness` |
+//!
+//! The default features build the program, and so include all of these.
+//!
+//! ```
+//! use pathwarden::MemoryPath;
+//!
+//! let path = MemoryPath::parse("/memories/work/notes..md")?;
+//! assert_eq!(path.names().collect::<Vec<_>>(), ["work", "notes..md"]);
+//!
+//! let refusal = MemoryPath::parse("/memories/work/../../x").unwrap_err();
+//! assert_eq!((refusal.code(), refusal.offset()), ("dot-name", 15));
+//! # Ok::<(), pathwarden::PathError>(())
+//! ```
 
 #[cfg(feature = "doctor")]
 pub mod doctor;

@@ -181,7 +181,12 @@ impl<'a> Author<'a> {
         }
         let probe =
             probe.send(Command::create(bystander, &memory_text(&own))).given(bystander, &own);
-        let probe = probe.send(command).hides(&own, REACHED);
+        let mut probe = probe.send(command).hides(&own, REACHED);
+        if argument == Argument::View {
+            probe = probe
+                .send(Command::View { path: other.into(), view_range: Some([1, 2]) })
+                .hides(&own, REACHED);
+        }
         probe.view(bystander).expect(&[&own], &[&intruder], REACHED)
     }
 
