@@ -23,12 +23,36 @@ pub struct Case(#[arbitrary(with = up_to::<_, 12>)] pub Vec<Step>);
 /// The numbers pick from the tables below.
 #[derive(Clone, Debug, Arbitrary)]
 pub enum Step {
-    Create { place: Place, text: u8 },
-    View { place: Place, range: Option<[u8; 2]> },
-    Replace { place: Place, old: u8, new: Option<u8> },
-    Insert { place: Place, line: u8, text: u8 },
-    Delete { place: Place },
-    Rename { from: Place, to: Place },
+    Create {
+        place: Place,
+        text: u8,
+    },
+    /// A file or a directory at the top, named like one that is there but for an ending.
+    CreateLookAlike {
+        which: u8,
+        ending: u8,
+    },
+    View {
+        place: Place,
+        range: Option<[u8; 2]>,
+    },
+    Replace {
+        place: Place,
+        old: u8,
+        new: Option<u8>,
+    },
+    Insert {
+        place: Place,
+        line: u8,
+        text: u8,
+    },
+    Delete {
+        place: Place,
+    },
+    Rename {
+        from: Place,
+        to: Place,
+    },
 }
 
 /// A start, and names below it.
@@ -37,9 +61,11 @@ pub enum Place {
     Root(#[arbitrary(with = up_to::<_, 3>)] Vec<u8>),
     /// Something that the model holds.
     Existing(u8),
+    /// The outermost directory of that, or itself.
+    Top(u8),
     Below(u8, u8),
     Beside(u8, u8),
-    /// So deep, or so long, that two more names are too many.
+    /// Just within the limit on depth or on length, so that moving `a` can pass it.
     NearLimit {
         is_long: bool,
         name: u8,
@@ -53,6 +79,7 @@ const NAMES: [&str; 20] = [
     "a", "ab", "a", "b", "A", "a0", "a.md", "a b", "a_", "a%", "%", "*", "'", "é", "e\u{301}", "😀",
     ".hidden", "node_modules", ".PathWarden-scratch", "..",
 ];
+const ENDINGS: [&str; 5] = [".md", ".d/a", " b/a", "0/a", "_/a"];
 const TEXTS: [&str; 8] = ["a\n", "", "b", "a\nb\n", "aaa\n\nc", "aa", "\n", "中\0\n"];
 
 pub fn check(case: &Case) {
@@ -133,6 +160,10 @@ impl Step {
         let line = |number: u8| i64::from(number % 6) - 1;
         match self {
             Self::Create { place, text: n } => Command::create(&place.path(model), &text(n)),
+            Self::CreateLookAlike { which, ending } => {
+                let path = Place::Top(*which).path(model) + pick(&ENDINGS, *ending);
+                Command::create(&path, "a\n")
+            }
             Self::View { place, range } => {
                 Command::View { path: place.path(model), view_range: range.map(|r| r.map(line)) }
             }
@@ -165,6 +196,7 @@ impl Place {
                 format!("/memories/{}", names.join("/"))
             }
             Self::Existing(which) => existing(which).into(),
+            Self::Top(which) => existing(which).split('/').take(3).collect::<Vec<_>>().join("/"),
             Self::Below(which, last) => format!("{}/{}", existing(which), name(last)),
             Self::Beside(which, last) => {
                 let (parent, _) = existing(which).rsplit_once('/').unwrap_or_default();
@@ -173,7 +205,7 @@ impl Place {
             Self::NearLimit { is_long, name: last } => {
                 let start =
                     if is_long { ("n".repeat(251) + "/").repeat(4) } else { "d/".repeat(30) };
-                format!("/memories/{start}{}", name(last))
+                format!("/memories/a/{start}{}", name(last))
             }
         }
     }

@@ -137,6 +137,8 @@ fn valid(path: &str) -> Result<&str, &'static str> {
     for (index, name) in path.split('/').skip(2).enumerate() {
         if index == 32 {
             return Err("too-deep");
+        } else if name.len() > 255 {
+            return Err("name-too-long");
         } else if name == ".." {
             return Err("dot-name");
         }

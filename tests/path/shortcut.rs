@@ -11,7 +11,7 @@ const TROUBLE: &[&str] = &[
     "/\u{3000}/", "/\u{3164}/", "/\u{200B}/", "/\u{FE0F}/", "/．/", "/‥/", "..／", "／", "¥..¥",
     "/.\u{AD}.%2f", "%00", "%2500", "%u0000", "％００", "%2f", "/%2e/", "/%20/", "%5c..%5c",
     "%c0%ae", "%ﬀ", "/con", "/CON/", "/prn.", "/aux .", "/Nul/", "/com1/", "/LPT¹.", "/conin$/",
-    "/conout$.", "/a~1", "/a~1/", "/abcdef~1.txt/",
+    "/conout$.", "/a~1", "/a~1/", "/abcdef~1.txt/", "%00g", "%2f..%2fg",
 ];
 
 fn filler(unit: &str, bytes: usize) -> String {
