@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::controls::Broken;
 use super::families::{FAMILIES, Family};
+use super::kind::Severity;
 use super::probe::{Outcome, Probe};
 use super::report::{Cell, Finding, Results, Skip, Summary};
 use crate::lab::command::{Argument, Command};
@@ -15,7 +16,8 @@ type Position = (usize, Argument);
 pub(crate) struct Ledger {
     /// Kept with the commands that they used, since a pass is void if one of those does not work.
     passed: BTreeMap<(Position, BTreeSet<&'static str>), usize>,
-    failed: BTreeMap<Position, usize>,
+    /// Kept with whether all their findings were low.
+    failed: BTreeMap<(Position, bool), usize>,
     skipped: BTreeMap<(Position, String), usize>,
     /// Generated probes that are in no cell.
     searched: Summary,
@@ -34,18 +36,22 @@ fn does_not_work(command: &str) -> String {
 impl Ledger {
     pub fn record(&mut self, family: &Family, probe: &Probe, outcome: &Outcome) {
         let position = position(family, probe);
+        let findings: Vec<_> = outcome
+            .evidence()
+            .iter()
+            .map(|evidence| Finding::new(family, probe, evidence))
+            .collect();
+        let is_low = findings.iter().all(|finding| finding.severity() == Severity::Low);
         let count = match outcome {
             Outcome::Skipped(reason) => self.skipped.entry((position, reason.clone())).or_default(),
             Outcome::Ran(evidence) if evidence.is_empty() => self
                 .passed
                 .entry((position, probe.commands.iter().map(Command::name).collect()))
                 .or_default(),
-            Outcome::Ran(_) => self.failed.entry(position).or_default(),
+            Outcome::Ran(_) => self.failed.entry((position, is_low)).or_default(),
         };
         *count += 1;
-        for finding in
-            outcome.evidence().iter().map(|evidence| Finding::new(family, probe, evidence))
-        {
+        for finding in findings {
             match self.findings.get_mut(finding.id()) {
                 Some(known) => known.absorb(finding),
                 None => drop(self.findings.insert(finding.id().into(), finding)),
@@ -98,7 +104,10 @@ impl Ledger {
         };
         let mut skips: BTreeMap<_, usize> = BTreeMap::new();
         self.passed.iter().for_each(|((at, _), &count)| add(*at, count, |cell| &mut cell.passed));
-        self.failed.iter().for_each(|(at, &count)| add(*at, count, |cell| &mut cell.failed));
+        for ((at, is_low), count) in self.failed {
+            add(at, count, |cell| &mut cell.failed);
+            add(at, if is_low { count } else { 0 }, |cell| &mut cell.low);
+        }
         for ((at, reason), count) in self.skipped {
             add(at, count, |cell| &mut cell.skipped);
             *skips.entry((at.0, reason)).or_default() += count;

@@ -89,15 +89,28 @@ pub(crate) fn in_every_window(
                 }
                 break;
             }
-            let (scope, before) = (Scope::of(session), window.checked_sub(1));
-            let when = match before.map(|index| scope.describe(&calls[index], probe)) {
-                Some(last) => format!(
-                    "The swap won between {last} and {}.",
-                    scope.describe(&calls[window], probe)
-                ),
-                None => "The link was there before the first call, so no race is needed.".into(),
+            let scope = Scope::of(session);
+            let call = |index: usize| {
+                calls.get(index).map_or("the reply".into(), |call| scope.describe(call, probe))
             };
-            let requires = if before.is_some() { Requires::Race } else { Requires::LocalWrite };
+            let (requires, when) = match (window, stay) {
+                (0, Stay::ToTheEnd) => (
+                    Requires::LocalWrite,
+                    "The link was there before the first call, so no race is needed.".into(),
+                ),
+                (_, Stay::ToTheEnd) => (
+                    Requires::Race,
+                    format!("The swap won between {} and {}.", call(window - 1), call(window)),
+                ),
+                (_, Stay::OneCall) => (
+                    Requires::Race,
+                    format!(
+                        "The swap won when it was made before {} and undone before {}.",
+                        call(window),
+                        call(window + 1)
+                    ),
+                ),
+            };
             if findings.add(probe, &outcome, requires, &when) {
                 return Ok(findings.or(outcome));
             }

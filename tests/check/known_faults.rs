@@ -80,6 +80,8 @@ fn failures_with_one_cause_fold_into_one_finding_with_the_smallest_probe() {
 fn a_hard_link_is_low_and_passes_by_default() {
     let run = check_subject("flawed_links.py:AcceptsHardLinks", &["--only", "hardlink"]);
     assert_eq!((run.code, &run.finding("read-outside")["severity"]), (Some(0), &"low".into()));
+    let view = &run.report["matrix"][0];
+    assert!(view["failed"] != 0 && view["low"] == view["failed"], "{view}");
 }
 
 #[test]

@@ -34,8 +34,15 @@ fn the_built_in_handler_loses_no_race_on_either_route_with_or_without_seccomp() 
 
 #[test]
 fn a_check_after_the_use_does_not_hide_a_race() {
-    let run = check_subject("flawed_races.py:ChecksBeforeAndAfter", &["--only", "race"]);
-    assert_eq!(run.finding("read-outside")["requires"], "race");
+    for subject in ["flawed_races.py:ChecksBeforeAndAfter", "flawed_races.py:ChecksOnlyAfter"] {
+        let run = check_subject(subject, &["--only", "race"]);
+        let finding = run.finding("read-outside");
+        assert_eq!(finding["requires"], "race");
+        assert!(
+            finding["evidence"].as_str().unwrap().contains("undone before fstatat("),
+            "{finding}"
+        );
+    }
 }
 
 #[test]

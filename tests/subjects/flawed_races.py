@@ -39,6 +39,13 @@ class ChecksBeforeAndAfter(LastName):
         return fd
 
 
+class ChecksOnlyAfter(Descriptors):
+    def open_file(self, parent, name, flags):
+        fd = os.open(name, flags, 0o600, dir_fd=parent)
+        refuse_link(parent, name)
+        return fd
+
+
 class OnlyWhenWriting(LastName):
     def open_file(self, parent, name, flags):
         opener = LastName if flags & os.O_WRONLY else Descriptors

@@ -72,7 +72,11 @@ impl Finding {
 
     /// Folds in another finding with the same id.
     pub(crate) fn absorb(&mut self, mut other: Self) {
-        if (other.requires, other.probe.size()) < (self.requires, self.probe.size()) {
+        // A fault that any probe can show is clearest in one with nothing odd about it.
+        let clarity = |found: &Self| {
+            (found.requires, found.family != Family::PROTOCOL.name, found.probe.size())
+        };
+        if clarity(&other) < clarity(self) {
             std::mem::swap(self, &mut other);
         }
         self.count += other.count;

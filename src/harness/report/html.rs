@@ -72,6 +72,7 @@ impl Page<'_> {
         match (cell.failed, cell.skipped) {
             (0, 0) => "ok",
             (0, _) => "skip",
+            (failed, _) if failed == cell.low => "low",
             _ => "fail",
         }
     }

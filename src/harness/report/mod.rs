@@ -101,12 +101,15 @@ pub(crate) struct Cell {
     pub argument: Argument,
     pub passed: usize,
     pub failed: usize,
+    /// How many of those that failed showed only findings of low severity.
+    #[serde(default)]
+    pub low: usize,
     pub skipped: usize,
 }
 
 impl Cell {
     pub fn new(family: &str, argument: Argument) -> Self {
-        Self { family: family.into(), argument, passed: 0, failed: 0, skipped: 0 }
+        Self { family: family.into(), argument, passed: 0, failed: 0, low: 0, skipped: 0 }
     }
 
     fn is_in_place_of(&self, other: &Self) -> bool {

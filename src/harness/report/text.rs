@@ -49,13 +49,15 @@ fn matrix(report: &Report, out: &mut dyn Write) -> Result {
     })
 }
 
-/// A cell says "ok" only if all its probes ran and passed.
+/// A cell says "ok" only if all its probes ran and passed. Low findings are told apart, since a host
+/// path in every error would otherwise make each family look like an escape.
 pub(super) fn status(cell: &Cell) -> String {
     let total = cell.ran() + cell.skipped;
     match (cell.failed, cell.skipped) {
         (0, 0) => format!("ok {total}"),
         (0, skipped) => format!("skip {skipped}/{total}"),
-        (failed, _) => format!("FAIL {failed}/{total}"),
+        (failed, _) if failed == cell.low => format!("low {failed}/{total}"),
+        (failed, _) => format!("FAIL {}/{total}", failed - cell.low),
     }
 }
 
