@@ -1,5 +1,6 @@
 //! Target `edit`: an edit does what a plain model says, and changes no other byte.
 
+use std::fmt;
 use std::sync::Arc;
 
 use arbitrary::Arbitrary;
@@ -58,7 +59,7 @@ pub enum Edit {
 }
 
 /// Each byte picks from so few pieces that matches repeat and overlap.
-#[derive(Clone, Debug, Arbitrary)]
+#[derive(Clone, Arbitrary)]
 pub struct Text(#[arbitrary(with = up_to::<_, 24>)] pub Vec<u8>);
 
 #[rustfmt::skip]
@@ -70,6 +71,12 @@ const PIECES: [&str; 16] = [
 impl Text {
     fn spelled(&self) -> String {
         self.0.iter().map(|&piece| pick(&PIECES, piece)).collect()
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spelled().fmt(f)
     }
 }
 

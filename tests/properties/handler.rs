@@ -9,7 +9,8 @@ use crate::{config, generated};
 
 /// A well-formed request, in a block or bare.
 fn request() -> impl Strategy<Value = Vec<u8>> {
-    (generated::<Step>(), any::<Option<String>>()).prop_map(|(step, id)| {
+    let id = prop::option::of("[a\"\n\r\u{85}\u{2028}\u{2029}]{0,4}|.*");
+    (generated::<Step>(), id).prop_map(|(step, id)| {
         let input = json!(step.command(&Model::default()));
         let block = |id| json!({"type": "tool_use", "id": id, "name": "memory", "input": input});
         id.map_or(input.clone(), block).to_string().into()

@@ -1,6 +1,6 @@
 //! The handler as a state machine, on every store at once.
 
-use pathwarden::fuzzing::commands::{Step, Stores};
+use pathwarden::fuzzing::commands::{self, Case, Place, Step, Stores};
 use pathwarden::fuzzing::model::Model;
 use pathwarden::lab::command::Command;
 use proptest::prelude::*;
@@ -50,4 +50,20 @@ prop_state_machine! {
 
     #[test]
     fn every_store_follows_the_model(sequential 1..40 => EveryStore);
+}
+
+proptest! {
+    #![proptest_config(config("proptest-regressions/rename.txt", 64))]
+
+    #[test]
+    fn a_rename_never_moves_a_memory_out_of_reach(
+        is_long: bool,
+        name: u8,
+        to in prop::collection::vec(any::<u8>(), 1..3),
+    ) {
+        commands::check(&Case(vec![
+            Step::Create { place: Place::NearLimit { is_long, name }, text: 0 },
+            Step::Rename { from: Place::Top(0), to: Place::Root(to) },
+        ]));
+    }
 }
