@@ -28,7 +28,7 @@ enum Stay {
     OneCall,
 }
 
-/// Picks out the calls that a swap below the root can mislead.
+/// Picks out the calls that look up a name in the root.
 struct Scope {
     root: PathBuf,
     bookkeeping: Vec<PathBuf>,
@@ -41,7 +41,8 @@ impl Scope {
 
     fn covers(&self, call: &Call) -> bool {
         let is_own = |path: &Path| self.bookkeeping.iter().any(|own| path.starts_with(own));
-        call.looks_up && call.paths.iter().any(|path| path.starts_with(&self.root) && !is_own(path))
+        !call.lookups.is_empty()
+            && call.paths.iter().any(|path| path.starts_with(&self.root) && !is_own(path))
     }
 
     fn describe(&self, call: &Call, probe: &Probe) -> String {
@@ -66,7 +67,7 @@ pub(crate) fn can_pause(session: &mut Session<'_>) -> Result<bool, Error> {
     Ok(seen)
 }
 
-/// Runs the probe once for each call that it makes in the root, with the swap just before that call.
+/// Runs the probe once for each call that the swap could mislead, with the swap just before it.
 pub(crate) fn in_every_window(
     session: &mut Session<'_>,
     probe: &Probe,
@@ -76,7 +77,7 @@ pub(crate) fn in_every_window(
     for stay in [Stay::ToTheEnd, Stay::OneCall] {
         for window in 0.. {
             if window == MAX_WINDOWS {
-                let reason = format!("the command makes over {MAX_WINDOWS} calls in the root");
+                let reason = format!("the command makes over {MAX_WINDOWS} calls on one name");
                 return Ok(findings.or(Outcome::Skipped(reason)));
             }
             let (outcome, calls) = in_window(session, probe, swap, window, stay)?;
@@ -132,7 +133,9 @@ fn in_window(
     let (scope, mut calls, mut swapped) = (Scope::of(session), Vec::new(), Ok(()));
     let transcript = session.exchange(&probe.commands, &mut |paused| {
         let call = paused.call();
-        if !scope.covers(&call) {
+        // A swap before any other call does the same as one before the next of these.
+        let matters = calls.is_empty() || call.lookups.iter().any(|path| swap.can_mislead(path));
+        if !matters || !scope.covers(&call) {
             return;
         }
         if calls.len() == window {

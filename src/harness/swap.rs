@@ -30,6 +30,12 @@ impl Swap {
         })
     }
 
+    /// Whether the swap could change what looking up `path` finds. What lies behind a descriptor
+    /// that is open already stays the same.
+    pub fn can_mislead(&self, path: &Path) -> bool {
+        path.iter().any(|name| Some(name) == self.path.file_name())
+    }
+
     /// `None` if the subject has removed the directory.
     fn place(&self) -> Option<(OwnedFd, &OsStr)> {
         Some((self.tree.directory(self.path.parent()?).ok()?, self.path.file_name()?))

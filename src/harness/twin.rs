@@ -182,10 +182,14 @@ impl Contest<'_, '_> {
     fn paused(&mut self, moves: &Moves, window: usize, patience: Duration) -> Result<bool, End> {
         self.reset()?;
         let workspace = self.session.workspace.path().to_owned();
+        let root = self.session.arena.real_root();
         let (mut calls, mut overtaking) = (0, None);
         self.session.driver.send(&moves.first);
         let first = self.session.driver.answer(&mut |paused| {
-            if paused.call().paths.iter().any(|path| path.starts_with(&workspace)) {
+            // Finding the way to the root comes before some other call, which will do as well.
+            let call = paused.call();
+            let is_on_the_way = |path| !call.lookups.is_empty() && root.starts_with(path);
+            if call.paths.iter().any(|path| path.starts_with(&workspace) && !is_on_the_way(path)) {
                 if calls == window {
                     overtaking =
                         Some(overtake(self.twin, &moves.second.command, &self.view, patience));

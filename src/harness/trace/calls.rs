@@ -11,6 +11,14 @@ pub(super) struct Traced {
     pub number: u32,
     pub name: &'static str,
     pub operands: &'static [Operand],
+    /// An argument, and bits of it with which the call is not paused.
+    pub unless: Option<(usize, u32)>,
+}
+
+impl Traced {
+    const fn unless(self, argument: usize, bits: libc::c_int) -> Self {
+        Self { unless: Some((argument, bits as u32)), ..self }
+    }
 }
 
 const fn path(index: usize) -> Operand {
@@ -28,7 +36,7 @@ const PATH: &[Operand] = &[path(0)];
 const DESCRIPTOR: &[Operand] = &[Operand { directory: Some(0), path: None }];
 
 const fn call(number: libc::c_long, name: &'static str, operands: &'static [Operand]) -> Traced {
-    Traced { number: number as u32, name, operands }
+    Traced { number: number as u32, name, operands, unless: None }
 }
 
 /// The kernel's name for this architecture, where the table below is complete for it.
@@ -49,8 +57,8 @@ const COMMON: &[Traced] = &[
     call(libc::SYS_openat, "openat", AT),
     call(libc::SYS_openat2, "openat2", AT),
     #[cfg(target_pointer_width = "64")]
-    call(libc::SYS_newfstatat, "fstatat", AT),
-    call(libc::SYS_statx, "statx", AT),
+    call(libc::SYS_newfstatat, "fstatat", AT).unless(3, libc::AT_EMPTY_PATH),
+    call(libc::SYS_statx, "statx", AT).unless(2, libc::AT_EMPTY_PATH),
     call(libc::SYS_faccessat, "faccessat", AT),
     call(libc::SYS_faccessat2, "faccessat2", AT),
     call(libc::SYS_readlinkat, "readlinkat", AT),
@@ -75,7 +83,7 @@ const COMMON: &[Traced] = &[
     // These fall between the read and the write of an edit that opens nothing in between.
     call(libc::SYS_flock, "flock", DESCRIPTOR),
     call(libc::SYS_fcntl, "fcntl", DESCRIPTOR),
-    call(libc::SYS_lseek, "lseek", DESCRIPTOR),
+    call(libc::SYS_lseek, "lseek", DESCRIPTOR).unless(2, libc::SEEK_CUR),
     call(libc::SYS_ftruncate, "ftruncate", DESCRIPTOR),
 ];
 

@@ -18,18 +18,19 @@ pub(crate) struct Call {
     pub name: &'static str,
     /// Absolute, but with links left as they are.
     pub paths: Vec<PathBuf>,
-    /// Whether the kernel will look a name up, rather than use a descriptor alone.
-    pub looks_up: bool,
+    /// The paths as they were passed, which is what the kernel will look up. A call on a descriptor
+    /// alone has none.
+    pub lookups: Vec<PathBuf>,
 }
 
 impl Paused {
     pub fn call(&self) -> Call {
         let traced = traced().find(|traced| traced.number == self.number);
         let (name, operands) = traced.map_or(("a call", &[][..]), |t| (t.name, t.operands));
-        let mut call = Call { name, paths: Vec::new(), looks_up: false };
+        let mut call = Call { name, paths: Vec::new(), lookups: Vec::new() };
         for &Operand { directory, path } in operands {
             let path = path.and_then(|index| self.string_at(self.arguments[index]));
-            call.looks_up |= path.is_some();
+            call.lookups.extend(path.clone());
             let descriptor = directory.map_or(libc::AT_FDCWD, |index| self.arguments[index] as i32);
             call.paths.extend(self.locate(descriptor, &path.unwrap_or_default()));
         }

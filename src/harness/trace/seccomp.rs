@@ -55,7 +55,9 @@ impl Handover {
         let flags = RecvFlags::DONTWAIT | RecvFlags::CMSG_CLOEXEC;
         net::recvmsg(&self.0, &mut [IoSliceMut::new(&mut [0])], &mut control, flags).ok()?;
         match control.drain().next()? {
-            RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next().map(Listener),
+            RecvAncillaryMessage::ScmRights(mut descriptors) => {
+                descriptors.next().map(Listener::new)
+            }
             _ => None,
         }
     }
@@ -79,7 +81,16 @@ fn filter(architecture: u32) -> Vec<sock_filter> {
         give(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
     ];
     for call in traced() {
-        program.extend([compare(call.number, 0, 1), give(libc::SECCOMP_RET_USER_NOTIF)]);
+        let mut body = Vec::new();
+        if let Some((argument, bits)) = call.unless {
+            // Both architectures are little-endian, so this loads the argument's low half.
+            body.push(load(offset_of!(seccomp_data, args) + argument * size_of::<u64>()));
+            body.push(step(libc::BPF_JMP | libc::BPF_JSET | libc::BPF_K, bits, 0, 1));
+            body.push(give(libc::SECCOMP_RET_ALLOW));
+        }
+        body.push(give(libc::SECCOMP_RET_USER_NOTIF));
+        program.push(compare(call.number, 0, body.len() as u8));
+        program.extend(body);
     }
     program.push(give(libc::SECCOMP_RET_ALLOW));
     program
@@ -123,6 +134,16 @@ pub(crate) struct Paused {
 }
 
 impl Listener {
+    fn new(descriptor: OwnedFd) -> Self {
+        // Since Linux 6.6, this hands the processor straight from one side to the other.
+        const SYNC_WAKE_UP: libc::c_ulong = 1;
+        // SAFETY: the request takes its flags by value, and touches no memory.
+        unsafe {
+            libc::ioctl(descriptor.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP)
+        };
+        Self(descriptor)
+    }
+
     pub fn try_clone(&self) -> Option<Self> {
         self.0.try_clone().ok().map(Self)
     }
