@@ -9,7 +9,7 @@ use arbitrary::Arbitrary;
 use tempfile::TempDir;
 
 use super::confined;
-use super::model::Model;
+use super::model::{Model, PAST_A_LIMIT};
 use super::support::{contents, pick, send};
 use crate::handler::{Handler, ToolResult};
 use crate::lab::command::Command;
@@ -118,7 +118,11 @@ impl Stores {
                     Command::StrReplace { .. } => result.text().lines().next().unwrap_or(""),
                     _ => result.text(),
                 };
-                let outcome = result.error_code().map_or(Ok(text.into()), Err);
+                let outcome = match result.error_code() {
+                    None => Ok(text.into()),
+                    Some("too-long" | "too-deep") => Err(PAST_A_LIMIT),
+                    Some(code) => Err(code),
+                };
                 assert_eq!(Some(outcome), model.outcome, "{name} on {command:?}");
                 assert_eq!(contents(store), model.contents, "{name} after {command:?}");
                 assert_eq!(first.get_or_insert(result.clone()), &result, "{name} on {command:?}");

@@ -6,6 +6,8 @@ use super::support::Contents;
 use crate::lab::command::Command;
 
 const ROOT: &str = "/memories";
+/// Stands for `too-long` and `too-deep`. A rename may pass both limits, and either code is right.
+pub(super) const PAST_A_LIMIT: &str = "past-a-limit";
 
 /// The reply, or the failure's code.
 pub type Outcome = Result<String, &'static str>;
@@ -131,12 +133,12 @@ impl Model {
 /// The rules that generated paths can break. The validator is not asked.
 fn valid(path: &str) -> Result<&str, &'static str> {
     if path.len() > 1024 {
-        return Err("too-long");
+        return Err(PAST_A_LIMIT);
     }
     let path = path.strip_suffix('/').unwrap_or(path);
     for (index, name) in path.split('/').skip(2).enumerate() {
         if index == 32 {
-            return Err("too-deep");
+            return Err(PAST_A_LIMIT);
         } else if name.len() > 255 {
             return Err("name-too-long");
         } else if name == ".." {
