@@ -65,7 +65,7 @@ pub enum Place {
     Top(u8),
     Below(u8, u8),
     Beside(u8, u8),
-    /// Just within the limit on depth or on length, so that moving `a` can pass it.
+    /// Right at the limit on depth or on length, so that moving `a` can pass it.
     NearLimit {
         is_long: bool,
         name: u8,
@@ -206,10 +206,13 @@ impl Place {
                 let (parent, _) = existing(which).rsplit_once('/').unwrap_or_default();
                 format!("{parent}/{}", name(last))
             }
-            Self::NearLimit { is_long, name: last } => {
-                let start =
-                    if is_long { ("n".repeat(251) + "/").repeat(4) } else { "d/".repeat(30) };
-                format!("/memories/a/{start}{}", name(last))
+            Self::NearLimit { is_long: false, name: last } => {
+                format!("/memories/a/{}{}", "d/".repeat(30), name(last))
+            }
+            Self::NearLimit { is_long: true, name: last } => {
+                let start = format!("/memories/a/{}", ("n".repeat(240) + "/").repeat(4));
+                let padding = "n".repeat(1024 - start.len() - name(last).len());
+                start + &padding + name(last)
             }
         }
     }
