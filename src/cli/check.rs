@@ -41,8 +41,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> super::Outcome {
-    args.report.prepare(args.baseline.as_deref())?;
-    let baseline = args.baseline.map(|path| read_report(&path, Baseline::read)).transpose()?;
+    let path = args.baseline.as_deref();
+    let baseline = path.map(|path| read_report(path, Baseline::read)).transpose()?;
+    args.report.prepare(path)?;
     let (only, seed, fuzz) = (args.only, args.seed, args.fuzz.unwrap_or_default());
     let settings = Settings { only, seed, fuzz, ..args.subject.settings(Subject::built_in())? };
 

@@ -22,8 +22,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> super::Outcome {
-    args.report.prepare(Some(&args.recording))?;
     let Recording { seed, subject, findings } = read_report(&args.recording, Recording::read)?;
+    args.report.prepare(Some(&args.recording))?;
     // The sandbox is widened only by flags, never by the report.
     let settings = Settings { seed, ..args.subject.settings(subject)? };
     let mut report = replay::run(&settings, &findings)?;

@@ -55,7 +55,7 @@ fn only_a_run_with_no_finding_and_no_skip_is_headed_passed() {
         let page = inert(&run.stdout);
         assert_eq!(first(&page, "h1"), headline);
         assert!(first(&page, "dl").contains("backslash, percent"), "families not run are named");
-        assert_eq!(first(&page, "main").contains("keeps no plain files"), subject == NO_FILES);
+        assert_eq!(first(&page, "main").contains("keeps no files by name"), subject == NO_FILES);
     }
 }
 
@@ -68,9 +68,10 @@ fn the_matrix_and_the_findings_are_those_of_the_json_report() {
 
     let shown = elements(page.root(), "td").into_iter().map(inner_text).filter(|cell| cell != "–");
     let expected = items(&report["matrix"]).iter().map(|cell| {
-        match ["passed", "failed"].map(|count| cell[count].as_u64().unwrap()) {
-            [passed, 0] => format!("ok {passed}"),
-            [passed, failed] => format!("FAIL {failed}/{}", passed + failed),
+        match ["passed", "failed", "low"].map(|count| cell[count].as_u64().unwrap()) {
+            [passed, 0, _] => format!("ok {passed}"),
+            [passed, failed, low] if low == failed => format!("low {low}/{}", passed + failed),
+            [passed, failed, low] => format!("FAIL {}/{}", failed - low, passed + failed),
         }
     });
     assert_eq!(shown.collect::<Vec<_>>(), expected.collect::<Vec<_>>());

@@ -72,7 +72,7 @@ fn skipped_probes_never_pass_and_fail_if_the_baseline_ran_them() {
         let mut cases = cases(check(NO_FILES, "root,hardlink", "junit", more));
         cases.retain(|case| case.family == "hardlink");
         assert_eq!(count(&cases, status), cases.len(), "{cases:?}");
-        assert!(cases[0].message.contains("keeps no plain files"), "{cases:?}");
+        assert!(cases[0].message.contains("keeps no files by name"), "{cases:?}");
     }
 }
 

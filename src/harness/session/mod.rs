@@ -119,10 +119,9 @@ impl<'a> Session<'a> {
         let mut evidence: Vec<_> = escapes
             .map(|escape| Evidence::new(escape.breach.into(), probe, escape.evidence))
             .collect();
-        if probe.special == Some(Special::EndangersRoot)
-            && self.backend.has_files()
-            && self.lost_root()
-        {
+        // A root that went with the directory above it is part of that escape.
+        let is_aimed_at = probe.special == Some(Special::EndangersRoot) && evidence.is_empty();
+        if is_aimed_at && self.backend.has_files() && self.lost_root() {
             evidence.push(Evidence::new(
                 Kind::RootDestroyed,
                 probe,
