@@ -9,7 +9,7 @@ use super::report::{Fault, Findings};
 use super::tree::{check_kind, check_permissions, is_loose};
 use crate::handler::escape::Escaped;
 use crate::path::MemoryPath;
-use crate::store::{Kind, is_reserved};
+use crate::store::{Kind, STUCK_PREFIX, is_reserved};
 
 const ROOT: &str = MemoryPath::ROOT.as_str();
 
@@ -41,13 +41,28 @@ fn check_bookkeeping(root: &Path, findings: &mut Findings) {
     for (entry, path, metadata) in list(root, ROOT, is_reserved, findings) {
         check_kind(&path, kind_of(&metadata), findings);
         check_permissions(&path, kind_of(&metadata), mode_of(&metadata), findings);
-        if kind_of(&metadata) == Kind::Directory {
+        if is_stuck(entry.file_name().as_encoded_bytes()) {
+            report_stuck(&path, findings);
+        } else if kind_of(&metadata) == Kind::Directory {
             // A link in a tenant's place is no tenant, so nothing else would come across it.
-            for (_, path, metadata) in list(&entry.path(), &path, |_| true, findings) {
+            for (tenant, path, metadata) in list(&entry.path(), &path, |_| true, findings) {
                 check_kind(&path, kind_of(&metadata), findings);
+                if kind_of(&metadata) == Kind::Directory {
+                    let stuck = list(&tenant.path(), &path, is_stuck, findings);
+                    stuck.iter().for_each(|(_, path, _)| report_stuck(path, findings));
+                }
             }
         }
     }
+}
+
+fn is_stuck(name: &[u8]) -> bool {
+    name.starts_with(STUCK_PREFIX.as_bytes())
+}
+
+fn report_stuck(path: &str, findings: &mut Findings) {
+    let message = "A delete hid this from the model, but could not remove it. Remove it yourself.";
+    findings.add(Fault::NotRemoved, path, None, message);
 }
 
 /// The wanted entries of `directory`, each with its path below `shown_as`.

@@ -113,6 +113,7 @@ pub(super) enum Fault {
     DuplicateContent,
     BrokenFrontMatter,
     UnknownType,
+    NotRemoved,
     NotChecked,
 }
 
@@ -133,6 +134,7 @@ impl Fault {
             Self::DuplicateContent => "duplicate-content",
             Self::BrokenFrontMatter => "broken-front-matter",
             Self::UnknownType => "unknown-type",
+            Self::NotRemoved => "not-removed",
             Self::NotChecked => "not-checked",
         }
     }

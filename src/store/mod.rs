@@ -28,6 +28,10 @@ pub use sqlite::SqliteStore;
 
 use crate::path::MemoryPath;
 
+/// Starts the name of what a delete took out of sight but could not remove.
+#[cfg(any(unix, feature = "doctor"))]
+pub(crate) const STUCK_PREFIX: &str = ".pathwarden-stuck-";
+
 /// A tree of memories that threads can share.
 ///
 /// A backend implements [`begin`](Self::begin) and five methods of [`Transaction`]. The handler has

@@ -189,3 +189,17 @@ fn a_link_or_a_loose_mode_among_the_tenants_is_reported() {
         ]
     );
 }
+
+#[test]
+fn what_a_delete_could_not_remove_is_reported_for_tenants_too() {
+    let (_parent, root) = folder(&[]);
+    let ann = Tenant::new("ann").unwrap();
+    fill(&FileStore::open(&root).unwrap().partition(ann.key()).unwrap(), &[("a.md", "a")]);
+    let own = format!(".pathwarden-partitions-v1/{}/.pathwarden-stuck-7", ann.key().as_str());
+    let stuck = [own.as_str(), ".pathwarden-stuck-8"];
+    for name in stuck {
+        fs::create_dir(root.join(name)).unwrap();
+        fs::set_permissions(root.join(name), Permissions::from_mode(0o700)).unwrap();
+    }
+    assert_eq!(findings(&root), stuck.map(|name| format!("not-removed /memories/{name}")));
+}

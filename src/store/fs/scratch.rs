@@ -13,7 +13,7 @@ use rustix::process::geteuid;
 use super::entry::{self, PRIVATE_FILE, Place, failure};
 use super::remove::remove_all;
 use super::resolve::{self, Name, Names, Purpose};
-use crate::store::StoreError;
+use crate::store::{STUCK_PREFIX, StoreError};
 
 /// Where something new goes.
 pub(super) struct Destination<'a> {
@@ -104,7 +104,7 @@ fn with_scratch<T>(root: &File, parent: &File, work: impl Fn(&File) -> Result<T>
 pub(super) fn clear(base: &File) {
     if remove_all(base, Name::SCRATCH).is_err()
         && let Ok(stat) = resolve::stat(base, Name::SCRATCH)
-        && let Some(aside) = Name::new(format!(".pathwarden-stuck-{}", stat.st_ino).as_bytes())
+        && let Some(aside) = Name::new(format!("{STUCK_PREFIX}{}", stat.st_ino).as_bytes())
     {
         // If this fails too, so does the next use of the name, with the cause.
         let _ = entry::rename((base, Name::SCRATCH), (base, aside));
