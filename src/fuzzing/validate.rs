@@ -34,12 +34,20 @@ pub fn check(path: &str) {
 /// The validator's verdict, once it is known not to depend on the shortcut.
 pub fn parse(path: &str, rules: Rules) -> Result<MemoryPath<'_>, PathError> {
     let verdict = MemoryPath::parse_with(path, rules);
-    let by_the_rules = MemoryPath::parse_without_shortcut(path, rules);
-    assert_eq!(verdict, by_the_rules, "the shortcut changes the {rules:?} verdict on {path:?}");
+    assert_eq!(
+        verdict,
+        by_the_rules(path, rules),
+        "the shortcut changes the {rules:?} verdict on {path:?}"
+    );
     if let Err(error) = verdict {
         assert!(error.offset() <= path.len(), "{error:?} points past the end of {path:?}");
     }
     verdict
+}
+
+/// The verdict with no shortcut, which an unoptimised build reaches many times sooner.
+pub fn by_the_rules(path: &str, rules: Rules) -> Result<MemoryPath<'_>, PathError> {
+    MemoryPath::parse_without_shortcut(path, rules)
 }
 
 /// Whether `path` is accepted without the rules being run.
