@@ -92,7 +92,9 @@ def sdk(results: Results) -> str:
 
     rows = [
         row("`view` of 2 KB, one file", "view one", 5),
+        row("The same, on one core", "view one pinned", 5),
         row("`view` of 2 KB, 10,000 files in turn", "view many", 5),
+        row("The same, on one core", "view many pinned", 5),
         row("A listing of 200 files", "listing", 3),
         row("Lines 1 to 10 of 50 MB", "head", 1000),
         ["A ping, which does nothing", *times(results, "ping", OURS), "", "", ""],

@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use pathwarden_benches::memories::{self, Root, scaled};
 use pathwarden_benches::{Comparisons, Side};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 use serde_json::{Value, json};
 
 const SDK: &str = "python-2.25.0";
@@ -19,8 +20,12 @@ fn main() {
     root.fill(&files, &text);
     // A file's view is recorded once in 100 ms. With this many files, every view pays for that.
     for (work, files) in [("view one", &files[..1]), ("view many", &files)] {
-        let views = files.iter().map(|path| memories::view(path));
-        compare(&mut comparisons, work, &root, views, text.lines().last().unwrap());
+        let mut run = |work: &str| {
+            let views = files.iter().map(|path| memories::view(path));
+            compare(&mut comparisons, work, &root, views, text.lines().last().unwrap());
+        };
+        run(work);
+        on_one_core(|| run(&format!("{work} pinned")));
     }
 
     let mut server = Server::pathwarden(&root);
@@ -36,6 +41,15 @@ fn main() {
     root.fill(&["/memories/log.md"], &text);
     let head = [memories::view_ten_lines("/memories/log.md", 1)];
     compare(&mut comparisons, "head", &root, head, text.lines().nth(9).unwrap());
+}
+
+/// The servers that `work` starts share its core, so neither side waits for an idle one to wake.
+fn on_one_core(work: impl FnOnce()) {
+    let (all, mut one) = (sched_getaffinity(None).unwrap(), CpuSet::new());
+    one.set(sched_getcpu());
+    sched_setaffinity(None, &one).unwrap();
+    work();
+    sched_setaffinity(None, &all).unwrap();
 }
 
 /// Every reply must hold `expected`, since a refusal would be quick.
