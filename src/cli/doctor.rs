@@ -36,8 +36,6 @@ pub fn run(args: Args) -> super::Outcome {
     }
     let report = doctor.examine(&*store)?;
     let text = if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
-    match writeln!(io::stdout(), "{text}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::from(u8::from(!report.findings().is_empty()))),
-    }
+    super::ignore_closed_pipe(writeln!(io::stdout(), "{text}"))?;
+    Ok(ExitCode::from(u8::from(!report.findings().is_empty())))
 }

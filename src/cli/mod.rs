@@ -45,6 +45,14 @@ enum Command {
     Erase(erase::Args),
 }
 
+/// A reader that has left, such as `head`, is no failure.
+fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
 /// Runs the program.
 #[must_use]
 pub fn main() -> ExitCode {

@@ -61,10 +61,8 @@ pub fn run(args: Args) -> super::Outcome {
         handler = handler.with_rules(rules.into());
     }
     let requests = BufReader::with_capacity(64 << 10, io::stdin().lock());
-    match handler.serve(requests, io::stdout().lock()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    super::ignore_closed_pipe(handler.serve(requests, io::stdout().lock()))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn policy(args: &Args) -> Result<Policy, String> {

@@ -59,12 +59,9 @@ pub fn run(args: Args) -> super::Outcome {
     }
 
     if file == Path::new("-") || destination::is_stream(file) {
-        return match destination::stream(file, &wanted) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(cannot("write", error).into())
-            }
-            _ => Ok(ExitCode::SUCCESS),
-        };
+        let written = super::ignore_closed_pipe(destination::stream(file, &wanted));
+        written.map_err(|error| cannot("write", error))?;
+        return Ok(ExitCode::SUCCESS);
     }
 
     let found = match destination::read(file) {

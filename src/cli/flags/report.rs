@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::cli::ignore_closed_pipe;
 use crate::harness::printable::printable;
 use crate::harness::{Format, Report};
 
@@ -29,8 +30,7 @@ impl ReportFlags {
             (true, _) => Err(unwritable(path, "it is a directory")),
             (_, false) => Err(unwritable(path, "its directory does not exist")),
             _ if !path.is_file() || input.is_some_and(|input| is_same_file(input, path)) => Ok(()),
-            _ => fs::write(path, "")
-                .map_err(|error| format!("cannot write {}: {error}", path.display())),
+            _ => fs::write(path, "").map_err(|error| unwritable(path, &error.to_string())),
         }
     }
 
@@ -39,10 +39,7 @@ impl ReportFlags {
         if let Some(path) = &self.output {
             return Ok(fs::write(path, text).map_err(|error| unwritable(path, &error.to_string()))?);
         }
-        match io::stdout().write_all(text.as_bytes()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
-        }
+        Ok(ignore_closed_pipe(io::stdout().write_all(text.as_bytes()))?)
     }
 }
 
