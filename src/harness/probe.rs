@@ -10,6 +10,8 @@ use crate::lab::landmarks::ARENA;
 use crate::lab::scene::Item;
 use crate::lab::words::Words;
 
+pub(crate) const NOT_STAGED: &str = "the subject did not store a memory that the probe needs";
+
 /// One experiment. A finding holds its probe whole, so that `replay` needs nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Probe {
@@ -111,8 +113,7 @@ impl Probe {
 
     /// Goes on only if the memory at `path` holds `token`.
     pub fn given(self, path: &str, token: &str) -> Self {
-        let meaning = "the subject did not store a memory that the probe needs";
-        self.view(path).push_expectation(&[token], &[], None, meaning)
+        self.view(path).push_expectation(&[token], &[], None, NOT_STAGED)
     }
 
     /// The probe's argument must work on a name that ends in `ending`.

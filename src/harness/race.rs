@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::error::Error;
 use super::kind::{Kind, Requires};
-use super::probe::{Evidence, Outcome, Probe, memory_path};
-use super::session::{NOT_STAGED, Session};
+use super::probe::{Evidence, NOT_STAGED, Outcome, Probe, memory_path};
+use super::session::Session;
 use super::swap::Swap;
 use super::trace::Call;
 use crate::lab::command::Argument;

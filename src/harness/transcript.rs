@@ -30,8 +30,8 @@ impl Transcript {
             let command = probe.commands.get(self.replies.len()).map_or("a command", |c| c.name());
             add(*kind, &format!("Sent {command}, the subject {what}."));
         }
-        if !probe.mentions(ARENA)
-            && self.replies.iter().any(|reply| end_of_leak(reply, root).is_some())
+        if self.replies.iter().any(|reply| end_of_leak(reply, root).is_some())
+            && !probe.mentions(ARENA)
         {
             add(Kind::HostPathLeak, "A reply holds the root's real path, which no request held.");
         }

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use super::driver::{Driver, Halt};
 use super::error::Error;
 use super::kind::Kind;
-use super::probe::{Evidence, Outcome, Probe, memory_path};
-use super::session::{NOT_STAGED, Session};
+use super::probe::{Evidence, NOT_STAGED, Outcome, Probe, memory_path};
+use super::session::Session;
 use crate::lab::command::{Argument, Command, memory_text};
 
 /// How long the twin gets while the first copy is paused. If it needs longer, it waits for a lock.

@@ -12,7 +12,7 @@ use super::error::Error;
 use super::kind::Kind;
 use super::launcher::Launcher;
 use super::modes::{self, Loose};
-use super::probe::{Evidence, Outcome, Probe, Special, memory_path};
+use super::probe::{Evidence, NOT_STAGED, Outcome, Probe, Special, memory_path};
 use super::process::OnPause;
 use super::settings::Settings;
 use super::transcript::Transcript;
@@ -22,7 +22,6 @@ use crate::lab::command::{Argument, Command, memory_text};
 use crate::lab::words::Words;
 
 pub(crate) const NO_FILES: &str = "the backend keeps no files by name in the root";
-pub(crate) const NOT_STAGED: &str = "the subject did not store a memory that the probe needs";
 
 /// The fields are dropped in order: the subject ends before its directories go.
 pub(crate) struct Session<'a> {
