@@ -15,10 +15,10 @@
 //! ```
 //! use pathwarden::MemoryPath;
 //!
-//! let path = MemoryPath::parse("/memories/work/notes..md")?;
-//! assert_eq!(path.names().collect::<Vec<_>>(), ["work", "notes..md"]);
+//! let path = MemoryPath::parse("/memories/home/notes..md")?;
+//! assert_eq!(path.names().collect::<Vec<_>>(), ["home", "notes..md"]);
 //!
-//! let refusal = MemoryPath::parse("/memories/work/../../x").unwrap_err();
+//! let refusal = MemoryPath::parse("/memories/home/../../x").unwrap_err();
 //! assert_eq!((refusal.code(), refusal.offset()), ("dot-name", 15));
 //! # Ok::<(), pathwarden::PathError>(())
 //! ```
