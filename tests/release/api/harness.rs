@@ -1,0 +1,51 @@
+use std::time::Duration;
+
+use pathwarden::harness::{Check, Error, Finding, Format, Report, Severity};
+
+use crate::support::fixture;
+
+#[test]
+fn a_check_finds_a_fault_and_renders_it() {
+    needs!(sandbox, python);
+    check_and_render().unwrap();
+}
+
+fn check_and_render() -> Result<(), Error> {
+    let writable = tempfile::tempdir()?;
+    let subject = format!("{}:AcceptsHardLinks", fixture("subjects/flawed.py").display());
+    let check: Check = Check::new(["python3", "{adapter.py}", &subject, "{root}"])
+        .only(["hardlink"])
+        .seed(1_u64)
+        .timeout(Duration::from_secs(5))
+        .allow_write(writable.path());
+    let report: Report = check.run()?;
+    let (is_clean, probes, skipped): (bool, usize, usize) =
+        (report.is_clean(), report.probes(), report.skipped());
+    assert!(!is_clean && probes > skipped);
+
+    let findings: &[Finding] = report.findings();
+    let finding = findings.iter().find(|finding| finding.id() == "1ded4050ff53c8a9").unwrap();
+    let [kind, family, evidence]: [&str; 3] =
+        [finding.kind(), finding.family(), finding.evidence()];
+    assert_eq!((kind, family, finding.severity()), ("read-outside", "hardlink", Severity::Low));
+    assert!(!evidence.is_empty());
+    for format in [Format::Text, Format::Json, Format::Sarif, Format::Junit, Format::Html] {
+        let text: String = report.render(format);
+        assert!(text.contains(kind), "{format:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_unknown_family_is_an_error() {
+    let check = Check::new(vec![String::from("true")]).only(vec![String::from("unheard-of")]);
+    let error: Error = check.fuzz(Duration::from_secs(1)).allow_net().run().unwrap_err();
+    assert!(error.to_string().contains("unheard-of"), "{error}");
+}
+
+#[test]
+fn severities_keep_their_order_and_names() {
+    let severities = [Severity::Low, Severity::Medium, Severity::High];
+    assert!(severities.is_sorted());
+    assert_eq!(severities.map(|severity| severity.to_string()), ["low", "medium", "high"]);
+}

@@ -1,0 +1,229 @@
+//! The release's file store, database and audit log open whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::Read;
+use std::process::Command;
+use std::time::{Duration, UNIX_EPOCH};
+
+use pathwarden::policy::Tenant;
+use pathwarden::store::{Access, FileStore, Key, Kind, SqliteStore, Store, Transaction};
+use pathwarden::{MemoryPath, Rules};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::{fixture, json_lines, lost_fields, pathwarden, stdout_of};
+
+/// Seconds since 1970. Every memory was written at the start of 2020, and some were viewed at the
+/// start of 2022.
+const WRITTEN: u64 = 1_577_836_800;
+const VIEWED: u64 = 1_640_995_200;
+const DAY: u64 = 86_400;
+
+/// The one tenant who is large enough to have a ledger.
+const METERED: &str = "metered";
+
+#[derive(Deserialize)]
+struct Memory {
+    tenant: Option<String>,
+    path: String,
+    text: String,
+    viewed: bool,
+}
+
+fn memories() -> Vec<Memory> {
+    json_lines(&fixture("memories.jsonl"))
+}
+
+fn key_of(tenant: &str) -> String {
+    Tenant::new(tenant).unwrap().key().as_str().into()
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Backend {
+    Files,
+    Sqlite,
+}
+
+/// A copy of the saved stores, of which one is under test.
+struct Unpacked {
+    directory: TempDir,
+    backend: Backend,
+}
+
+impl Unpacked {
+    fn new(backend: Backend) -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        let mut tar = Command::new("tar");
+        tar.args(["--no-same-owner", "-xpzf"]).arg(fixture("stores.tar.gz"));
+        stdout_of(tar.current_dir(&directory), 0);
+        Self { directory, backend }
+    }
+
+    fn both() -> [Self; 2] {
+        [Backend::Files, Backend::Sqlite].map(Self::new)
+    }
+
+    fn open(&self, tenant: Option<&str>) -> Box<dyn Store> {
+        let path = self.directory.path();
+        let store: Box<dyn Store> = match self.backend {
+            Backend::Files => Box::new(FileStore::open_existing(path.join("store")).unwrap()),
+            Backend::Sqlite => Box::new(SqliteStore::open_existing(path.join("store.db")).unwrap()),
+        };
+        match tenant {
+            Some(id) => store.partition(Tenant::new(id).unwrap().key()).unwrap(),
+            None => store,
+        }
+    }
+
+    fn command(&self, subcommand: &str) -> Command {
+        let mut command = pathwarden();
+        command.current_dir(&self.directory).arg(subcommand).args(match self.backend {
+            Backend::Files => ["--root", "store"],
+            Backend::Sqlite => ["--sqlite", "store.db"],
+        });
+        command
+    }
+
+    fn serve(&self, flags: &[&str], request: &Value) -> Value {
+        let input = self.directory.path().join("request");
+        fs::write(&input, format!("{request}\n")).unwrap();
+        let mut serve = self.command("serve");
+        serve.args(flags).stdin(File::open(input).unwrap());
+        serde_json::from_str(&stdout_of(&mut serve, 0)).unwrap()
+    }
+
+    /// The rows that `expire` prints for memories last used before `cutoff`.
+    fn expire(&self, cutoff: u64, flags: &[&str]) -> BTreeSet<String> {
+        let since = (UNIX_EPOCH + Duration::from_secs(cutoff)).elapsed().unwrap();
+        let mut expire = self.command("expire");
+        expire.args(["--all-tenants", "--unread-for", &format!("{}s", since.as_secs())]);
+        let output = stdout_of(expire.args(flags), 0);
+        output.lines().filter(|line| line.contains("/memories/")).map(String::from).collect()
+    }
+
+    /// Every tree must hold these memories and no others.
+    fn assert_holds(&self, expected: impl Fn(&Memory) -> bool) {
+        let mut trees: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        for memory in memories() {
+            let tree = trees.entry(memory.tenant.clone()).or_default();
+            if expected(&memory) {
+                tree.insert(memory.path, memory.text);
+            }
+        }
+        for (tenant, tree) in trees {
+            let store = self.open(tenant.as_deref());
+            let found = files_below(&mut *store.begin(Access::Read).unwrap(), "/memories");
+            assert_eq!(found, tree, "{:?}, {tenant:?}", self.backend);
+        }
+    }
+}
+
+fn parse(path: &str) -> MemoryPath<'_> {
+    MemoryPath::parse_with(path, Rules::Unix).unwrap()
+}
+
+fn files_below(tx: &mut dyn Transaction, directory: &str) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    for entry in tx.list(parse(directory)).unwrap() {
+        let path = format!("{directory}/{}", str::from_utf8(entry.name()).unwrap());
+        if entry.metadata().kind() == Kind::Directory {
+            files.extend(files_below(tx, &path));
+            continue;
+        }
+        let mut text = String::new();
+        tx.open(parse(&path)).unwrap().read_to_string(&mut text).unwrap();
+        assert_eq!(entry.metadata().size(), text.len() as u64, "{path}");
+        files.insert(path, text);
+    }
+    files
+}
+
+fn rows(is_expired: impl Fn(&Memory) -> bool) -> BTreeSet<String> {
+    let row = |Memory { tenant, path, .. }| match tenant {
+        Some(tenant) => format!("{}\t{path}", key_of(&tenant)),
+        None => path,
+    };
+    memories().into_iter().filter(is_expired).map(row).collect()
+}
+
+#[test]
+fn every_memory_of_every_tenant_is_whole() {
+    let tenants: BTreeSet<_> =
+        memories().iter().filter_map(|memory| memory.tenant.as_deref().map(key_of)).collect();
+    for copy in Unpacked::both() {
+        copy.assert_holds(|_| true);
+        let store = copy.open(None);
+        assert_eq!(BTreeSet::from_iter(store.partitions().unwrap()), tenants);
+        let mut tx = store.begin(Access::Read).unwrap();
+        assert_eq!(tx.list(parse("/memories/emptied")).unwrap(), []);
+    }
+}
+
+#[test]
+fn expiry_knows_when_each_memory_was_written_and_viewed() {
+    for copy in Unpacked::both() {
+        assert_eq!(copy.expire(WRITTEN - DAY, &[]), rows(|_| false));
+        assert_eq!(copy.expire(WRITTEN + DAY, &[]), rows(|memory| !memory.viewed));
+        assert_eq!(copy.expire(VIEWED + DAY, &[]), rows(|_| true));
+        assert_eq!(copy.expire(VIEWED - DAY, &["--yes"]), rows(|memory| !memory.viewed));
+        copy.assert_holds(|memory| memory.viewed);
+    }
+}
+
+#[test]
+fn the_quota_counts_every_file_and_byte() {
+    let mut metered = memories();
+    metered.retain(|memory| memory.tenant.as_deref() == Some(METERED));
+    let bytes = metered.iter().map(|memory| memory.text.len()).sum();
+    let one_more = json!({"command": "create", "path": "/memories/new.md", "file_text": "x"});
+    for (flag, used) in [("--max-files", metered.len()), ("--max-store-bytes", bytes)] {
+        for copy in Unpacked::both() {
+            for (limit, is_refused) in [(used, true), (used + 1, false)] {
+                let reply = copy.serve(&["--tenant", METERED, flag, &limit.to_string()], &one_more);
+                assert_eq!(reply["is_error"], is_refused, "{:?}, {flag}: {reply}", copy.backend);
+            }
+        }
+    }
+}
+
+/// A delete lowers the ledger without counting again, so it shows whether the ledger was understood.
+#[test]
+fn the_ledger_is_carried_on() {
+    for copy in Unpacked::both() {
+        let usage = || {
+            let store = copy.open(Some(METERED));
+            let note = store.begin(Access::Read).unwrap().note(Key::new("usage").unwrap());
+            let ledger: Value = serde_json::from_slice(&note.unwrap().unwrap()).unwrap();
+            ["files", "bytes"].map(|count| ledger["usage"][count].as_u64().unwrap())
+        };
+        assert_eq!(usage(), [101, 799]);
+        copy.serve(
+            &["--tenant", METERED],
+            &json!({"command": "delete", "path": "/memories/000.md"}),
+        );
+        assert_eq!(usage(), [100, 792]);
+    }
+}
+
+#[test]
+fn the_audit_log_is_appended_to_with_the_same_fields() {
+    let copy = Unpacked::new(Backend::Files);
+    let log = copy.directory.path().join("audit.jsonl");
+    let before = fs::read_to_string(&log).unwrap();
+    let first = json_lines::<Value>(&log).swap_remove(0);
+
+    // The command of the log's first line, again.
+    fs::remove_dir_all(copy.directory.path().join("store")).unwrap();
+    let create =
+        json!({"command": "create", "path": "/memories/read.md", "file_text": "read by ann\n"});
+    copy.serve(&["--tenant", "ann", "--audit", "audit.jsonl"], &create);
+
+    let after = fs::read_to_string(&log).unwrap();
+    let added: Value = serde_json::from_str(after.strip_prefix(&before).unwrap()).unwrap();
+    assert_eq!(lost_fields(&first, &added), [""; 0]);
+    for (field, value) in first.as_object().unwrap().iter().filter(|(field, _)| *field != "time") {
+        assert_eq!(added[field], *value, "{field}");
+    }
+}
