@@ -24,7 +24,6 @@
 use core::fmt;
 
 const ROOT: &str = "/memories";
-const RESERVED_BY_WINDOWS: &[u8] = b"<>:\"|?*";
 
 /// Which names to refuse, besides those that are unsafe everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -81,10 +80,8 @@ impl<'a> MemoryPath<'a> {
         if !rest.is_empty() && !rest.starts_with('/') {
             return Err(PathErrorKind::OutsideRoot.at(ROOT.len()));
         }
-        let mut offset = ROOT.len() + 1;
-        for (index, name) in rest.split('/').skip(1).enumerate() {
-            check_name(name, index, rules).map_err(|error| error.kind.at(offset + error.offset))?;
-            offset += name.len() + 1;
+        if !rest.is_empty() {
+            check_names(text, ROOT.len() + 1, rules)?;
         }
         Ok(Self { text })
     }
@@ -123,6 +120,39 @@ impl fmt::Display for MemoryPath<'_> {
     }
 }
 
+/// A path of one name or more that is safe to join to a directory, such as `notes/tea.md`.
+///
+/// It is judged as if it followed `/memories/`, so it can have 1,014 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RelativePath<'a> {
+    text: &'a str,
+}
+
+impl<'a> RelativePath<'a> {
+    /// Validates `path` under the portable rules.
+    pub fn parse(path: &'a str) -> Result<Self, PathError> {
+        Self::parse_with(path, Rules::Portable)
+    }
+
+    /// Validates `path` under `rules`. On Windows, only the portable rules make it safe to join.
+    pub fn parse_with(path: &'a str, rules: Rules) -> Result<Self, PathError> {
+        let max_bytes = MemoryPath::MAX_BYTES - ROOT.len() - 1;
+        if path.len() > max_bytes {
+            return Err(PathErrorKind::TooLong.at(max_bytes));
+        }
+        if path.is_empty() || path.starts_with('/') {
+            return Err(PathErrorKind::NotRelative.at(0));
+        }
+        let text = path.strip_suffix('/').unwrap_or(path);
+        check_names(text, 0, rules).map(|()| Self { text })
+    }
+
+    /// The whole path, with no trailing slash.
+    pub const fn as_str(self) -> &'a str {
+        self.text
+    }
+}
+
 /// Why a path was refused. The message tells a model what to write instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PathError {
@@ -157,7 +187,7 @@ impl core::error::Error for PathError {}
 
 macro_rules! error_kinds {
     ($($kind:ident, $code:literal, $advice:literal;)*) => {
-        /// The rules, one variant each. The last four belong to [`Rules::Portable`] alone.
+        /// The rules, one variant each. Those about Windows belong to [`Rules::Portable`] alone.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum PathErrorKind { $(#[doc = $advice] $kind,)* }
@@ -184,6 +214,7 @@ error_kinds! {
     TrailingDotOrSpace, "trailing-dot-or-space", "Windows drops a dot or a space at the end of a name. Remove it.";
     DeviceName, "device-name", "Windows reads this name as a device. Add a word to it, as in con-notes.md.";
     ShortNameAlias, "short-name-alias", "Windows reads a short name that ends in ~ and a number as an alias. Use - instead of ~.";
+    NotRelative, "not-relative", "The path is empty or starts with a slash. Start it with a name.";
 }
 
 impl PathErrorKind {
@@ -192,8 +223,56 @@ impl PathErrorKind {
     }
 }
 
-/// No misreading removes a real `/`, so each name can be judged alone. The first has `index` 0.
-fn check_name(name: &str, index: usize, rules: Rules) -> Result<(), PathError> {
+/// Marks the first byte of a backslash or a control character.
+const FORBIDDEN: u8 = 1;
+/// Marks the first byte of any other character that can be read as `%` or as a separator.
+const SYNTAX: u8 = 2;
+/// Marks the characters that Windows reserves.
+const RESERVED: u8 = 4;
+/// Marks the `~` that every 8.3 alias has.
+const TILDE: u8 = 8;
+
+/// The marks of each byte. A rule about some characters need not read a name that lacks their mark.
+const MARKS: [u8; 256] = {
+    let (mut marks, mut byte) = ([0; 256], 0);
+    while byte < marks.len() {
+        marks[byte] = match byte as u8 {
+            0..=0x1F | 0x7F | b'\\' => FORBIDDEN,
+            // These start U+0080 to U+00BF, and U+2000 to U+2FFF.
+            0xC2 | 0xE2 => FORBIDDEN | SYNTAX,
+            // This starts U+F000 to U+FFFF.
+            b'%' | 0xEF => SYNTAX,
+            b'<' | b'>' | b':' | b'"' | b'|' | b'?' | b'*' => RESERVED,
+            b'~' => TILDE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    marks
+};
+
+/// The offset of the first byte from `start` on that has `mark`, or else the length of `name`.
+fn next_marked(name: &str, start: usize, mark: u8) -> usize {
+    let rest = name.as_bytes()[start..].iter();
+    start + rest.take_while(|&&byte| MARKS[usize::from(byte)] & mark == 0).count()
+}
+
+/// No misreading removes a real `/`, so each name from `start` on can be judged alone.
+fn check_names(path: &str, mut start: usize, rules: Rules) -> Result<(), PathError> {
+    let mut index = 0;
+    while let Some(rest) = path.get(start..) {
+        let bytes = rest.bytes().take_while(|&byte| byte != b'/');
+        let (len, marks) =
+            bytes.fold((0, 0), |(len, marks), byte| (len + 1, marks | MARKS[usize::from(byte)]));
+        let checked = check_name(&rest[..len], marks, index, rules);
+        checked.map_err(|error| error.kind.at(start + error.offset))?;
+        (start, index) = (start + len + 1, index + 1);
+    }
+    Ok(())
+}
+
+/// `marks` are those of all the name's bytes. The first name has `index` 0.
+fn check_name(name: &str, marks: u8, index: usize, rules: Rules) -> Result<(), PathError> {
     if index == MemoryPath::MAX_DEPTH {
         return Err(PathErrorKind::TooDeep.at(0));
     }
@@ -206,6 +285,17 @@ fn check_name(name: &str, index: usize, rules: Rules) -> Result<(), PathError> {
     if name.bytes().all(|byte| byte == b'.') {
         return Err(PathErrorKind::DotName.at(0));
     }
+    if marks & FORBIDDEN != 0 {
+        check_characters(name)?;
+    }
+    // Otherwise `check_readings` would skip the whole name.
+    if marks & SYNTAX != 0 || !name.starts_with(stays_visible) {
+        check_readings(name, index == 0)?;
+    }
+    if rules == Rules::Unix { Ok(()) } else { check_windows_name(name, marks) }
+}
+
+fn check_characters(name: &str) -> Result<(), PathError> {
     for (offset, c) in name.char_indices() {
         if c == '\\' {
             return Err(PathErrorKind::Backslash.at(offset));
@@ -215,37 +305,44 @@ fn check_name(name: &str, index: usize, rules: Rules) -> Result<(), PathError> {
             return Err(PathErrorKind::ControlCharacter.at(offset));
         }
     }
-    check_readings(name, index == 0)?;
-    if rules == Rules::Unix { Ok(()) } else { check_windows_name(name) }
+    Ok(())
 }
 
-fn check_windows_name(name: &str) -> Result<(), PathError> {
-    if let Some(offset) = name.bytes().position(|byte| is_one_of(byte, RESERVED_BY_WINDOWS)) {
-        return Err(PathErrorKind::ReservedCharacter.at(offset));
+fn check_windows_name(name: &str, marks: u8) -> Result<(), PathError> {
+    if marks & RESERVED != 0 {
+        return Err(PathErrorKind::ReservedCharacter.at(next_marked(name, 0, RESERVED)));
     }
     if name.ends_with(['.', ' ']) {
         return Err(PathErrorKind::TrailingDotOrSpace.at(name.len() - 1));
     }
-    let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
-    if is_device(stem.trim_end_matches(' ')) {
+    if is_device(name) {
         return Err(PathErrorKind::DeviceName.at(0));
     }
-    if is_short_name_alias(stem, extension) {
+    if marks & TILDE != 0 && is_short_name_alias(name) {
         return Err(PathErrorKind::ShortNameAlias.at(0));
     }
     Ok(())
 }
 
-fn is_device(stem: &str) -> bool {
-    let is_any = |text: &str, words: &[&str]| words.iter().any(|w| text.eq_ignore_ascii_case(w));
-    match stem.strip_suffix(|c| matches!(c, '0'..='9' | '¹' | '²' | '³')) {
-        Some(port) => is_any(port, &["COM", "LPT"]),
-        None => is_any(stem, &["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"]),
+/// Windows ignores case, an extension, and spaces before the extension.
+fn is_device(name: &str) -> bool {
+    let Some((word, rest)) = name.split_at_checked(3) else { return false };
+    // `| 0x20` folds case.
+    let word = [0, 1, 2].map(|index| word.as_bytes()[index] | 0x20);
+    let suffix = || rest[..rest.bytes().take_while(|&b| b != b'.').count()].trim_end_matches(' ');
+    if word == *b"com" || word == *b"lpt" {
+        let is_port = |c| matches!(c, '0'..='9' | '¹' | '²' | '³');
+        return rest.starts_with(is_port) && suffix().chars().count() == 1;
     }
+    if word == *b"con" {
+        return ["", "IN$", "OUT$"].iter().any(|end| suffix().eq_ignore_ascii_case(end));
+    }
+    [*b"prn", *b"aux", *b"nul"].contains(&word) && suffix().is_empty()
 }
 
 /// Windows gives a long name a second, 8.3 name: a few of its characters, `~` and a number.
-fn is_short_name_alias(stem: &str, extension: &str) -> bool {
+fn is_short_name_alias(name: &str) -> bool {
+    let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
     let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     unnumbered.ends_with('~')
         && stem[unnumbered.len()..].starts_with(|c| c != '0')
@@ -284,9 +381,16 @@ enum Glyph {
 /// misreadings leads to this one result, and a climb that shows on the way is still there at the
 /// end. Where order would matter, the name is refused as ambiguous. Each step of decoding
 /// shortens the stack, so the work is linear however deep the encoding.
+///
+/// Visible text ends any escape, and what holds it is neither dots nor blank. So what follows such
+/// text changes no verdict up to the next percent sign or separator, and is skipped.
+#[inline(never)]
 fn check_readings(name: &str, is_first: bool) -> Result<(), PathError> {
     let (mut stack, mut height) = ([Glyph::Hex(0); MemoryPath::MAX_NAME_BYTES], 0);
     let mut offset = 0;
+    if name.starts_with(stays_visible) {
+        (stack[0], height, offset) = (Glyph::Other, 1, next_marked(name, 0, SYNTAX));
+    }
     while let Some(first) = name[offset..].chars().next() {
         let (c, len) = escaped_utf8(&name[offset..]).unwrap_or((first, first.len_utf8()));
         let mut next = glyph(c);
@@ -301,8 +405,16 @@ fn check_readings(name: &str, is_first: bool) -> Result<(), PathError> {
             (height, next) = pop_escape(&stack[..=height]);
         }
         offset += len;
+        if stack[..height].last() == Some(&Glyph::Other) {
+            offset = next_marked(name, offset, SYNTAX);
+        }
     }
     judge(&stack[..height], is_first).map_err(|kind| kind.at(0))
+}
+
+/// Whether every reading leaves `c` as text, unless an escape is open before it.
+fn stays_visible(c: char) -> bool {
+    c.is_ascii_alphanumeric() || glyph(c) == Some(Glyph::Other)
 }
 
 /// Gives the height of `stack` without the whole escape that it may end in, and what that escape
@@ -354,7 +466,11 @@ fn escaped_utf8(text: &str) -> Option<(char, usize)> {
         [b'%', high, low, ..] => Some(hex_value(*high)? * 16 + hex_value(*low)?),
         _ => None,
     };
-    let len = escaped_byte(0)?.leading_ones().max(1) as usize;
+    let first = escaped_byte(0)?;
+    if first.is_ascii() {
+        return Some((first.into(), 3));
+    }
+    let len = first.leading_ones() as usize;
     let mut buffer = [0; 4];
     let bytes = buffer.get_mut(..len)?;
     for (index, byte) in bytes.iter_mut().enumerate() {
@@ -368,6 +484,7 @@ fn hex_value(byte: u8) -> Option<u8> {
 }
 
 /// What `c` can be read as, or `None` if it can be dropped.
+#[inline(always)]
 fn glyph(c: char) -> Option<Glyph> {
     let is_full_width_ascii = matches!(c, '\u{FF01}'..='\u{FF5E}');
     let c = if is_full_width_ascii { char::from((c as u32 - 0xFEE0) as u8) } else { c };
@@ -377,6 +494,7 @@ fn glyph(c: char) -> Option<Glyph> {
         '/' | '\\' | '\u{FE68}' => Glyph::Separator,
         '%' | '\u{FE6A}' => Glyph::Percent,
         'u' | 'U' => Glyph::U,
+        ' ' => Glyph::Space,
         '!'..='~' => hex_value(c as u8).map_or(Glyph::Other, Glyph::Hex),
         // People do type these after a percent sign, so they get their exact value.
         '①'..='⑨' => Glyph::Hex((c as u32 - 0x245F) as u8),
@@ -424,32 +542,34 @@ pub(crate) fn is_plainly_safe(path: &str) -> bool {
         || names.len() <= MemoryPath::MAX_NAME_BYTES && MemoryPath::MAX_DEPTH > slashes();
     is_within_limits
         && (d == b'/' || !may_end_a_bad_name(&[a, b, c, d, b'/']))
-        && (scan(path, |w| is_unusual(w).into()) == [0; 16] || is_safe_though_unusual(path, names))
+        && scan(path, is_unusual).is_none_or(|window| is_safe_though_unusual(path, window))
 }
 
 #[inline(never)]
-fn is_safe_though_unusual(path: &str, names: &str) -> bool {
-    const PERCENT: u8 = 2;
-    let found = scan(path, |w| u8::from(is_suspect(w)) | (u8::from(w[4] == b'%') * PERCENT));
-    let found = found.iter().fold(0, |all, flags| all | flags);
-    found == 0 || found == PERCENT && has_harmless_escapes(names)
+fn is_safe_though_unusual(path: &str, window: [u8; 20]) -> bool {
+    // A `%` is suspect too, but looking for it here first spares the second scan.
+    !is_one_of(b'%', &window[4..]) && scan(path, is_suspect).is_none()
 }
 
-/// Gathers the flags of each byte after `/memories/`, seen with the four before it. `flag` does
-/// not branch, so the compiler runs it on 16 bytes at once. The last window overlaps the others.
+/// Gives the first window of 16 bytes after `/memories/` in which `flag` holds for a byte, seen with
+/// the four before it. `flag` does not branch, so the compiler runs it on the whole window at once.
 #[inline(always)]
-fn scan(path: &str, flag: impl Fn(&[u8; 5]) -> u8) -> [u8; 16] {
-    let (bytes, mut padded, mut found) = (path.as_bytes(), [b'x'; 20], [0; 16]);
+fn scan(path: &str, flag: impl Fn(&[u8; 5]) -> bool) -> Option<[u8; 20]> {
+    let (bytes, mut padded) = (path.as_bytes(), [b'x'; 20]);
     padded[10..].copy_from_slice(&bytes[bytes.len() - 10..]);
     let last = bytes.last_chunk().unwrap_or(&padded);
-    // Most paths take exactly two windows, so the processor can predict the loop.
+    // Most paths take exactly two windows, so the loop is predictable. The last overlaps the others.
     for index in 0..(bytes.len() - 10).div_ceil(16).max(2) {
         let w = bytes.get(6 + 16 * index..).and_then(<[u8]>::first_chunk).unwrap_or(last);
+        let mut found = [0; 16];
         for i in 0..16 {
-            found[i] |= flag(&[w[i], w[i + 1], w[i + 2], w[i + 3], w[i + 4]]);
+            found[i] = u8::from(flag(&[w[i], w[i + 1], w[i + 2], w[i + 3], w[i + 4]]));
+        }
+        if found != [0; 16] {
+            return Some(*w);
         }
     }
-    found
+    None
 }
 
 #[inline(always)]
@@ -466,7 +586,7 @@ fn is_suspect(bytes @ &[.., lead, previous, byte]: &[u8; 5]) -> bool {
     (byte >= 0xC0) & !is_common
         | (lead == 0xE3) & ((previous == 0x85) | (previous == 0x80) & (byte == 0x80))
         | (lead == 0xEF) & ((previous != 0xBC) | is_one_of(byte, b"\x85\x8E\x8F\xBC"))
-        | ((byte < b' ') | is_one_of(byte, b"\x7F\\~$") | is_one_of(byte, RESERVED_BY_WINDOWS))
+        | ((byte < b' ') | is_one_of(byte, b"\x7F\\%<>:\"|?*~$"))
         | (starts_with_punctuation | may_end_a_bad_name(bytes))
 }
 
@@ -478,15 +598,6 @@ fn may_end_a_bad_name(&[slash, _, second, third, byte]: &[u8; 5]) -> bool {
         & (is_in(third | 0x20, b'l', b'n') | is_one_of(third | 0x20, b"tx"));
     (byte == b'/') & (third <= b'/')
         | (slash == b'/') & is_like_a_device & (byte as i8 <= b'9' as i8)
-}
-
-/// With nothing suspect, every name starts with a character that stays visible. So it is enough
-/// to read from the first `%` to a letter after the last one that no escape can hold.
-fn has_harmless_escapes(names: &str) -> bool {
-    let from_first = &names[names.bytes().position(|byte| byte == b'%').unwrap_or(0)..];
-    let tail = from_first.bytes().enumerate().rev().take_while(|&(_, byte)| byte != b'%');
-    let end_after = |end, (at, byte)| if is_in(byte, b'g', b't') { at + 1 } else { end };
-    check_readings(&from_first[..tail.fold(from_first.len(), end_after)], false).is_ok()
 }
 
 fn is_in(byte: u8, low: u8, high: u8) -> bool {
