@@ -7,6 +7,5 @@ pub(super) fn sha256(bytes: &[u8]) -> String {
 }
 
 pub(super) fn finish(hasher: Sha256) -> String {
-    let digits = hasher.finalize().into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    hex::encode(hasher.finalize())
 }

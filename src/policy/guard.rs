@@ -6,7 +6,7 @@ use super::audit::{Call, Record};
 use super::layer::wrap;
 use super::quota::Quota;
 use super::secrets::{Remark, Screen};
-use super::stamps::{RecentViews, Stamps};
+use super::stamps::Stamps;
 use super::{Policy, Secrets};
 use crate::store::{Access, ErrorKind, Store, StoreError, Transaction};
 
@@ -14,7 +14,6 @@ use crate::store::{Access, ErrorKind, Store, StoreError, Transaction};
 pub(crate) struct Guard {
     policy: Policy,
     quota: Quota,
-    recent_views: RecentViews,
     /// The tenant's part of the store.
     partition: Option<Box<dyn Store>>,
 }
@@ -30,8 +29,7 @@ pub(crate) struct Guarded<'a> {
 impl Guard {
     pub(crate) fn new(policy: Policy, store: &dyn Store) -> Result<Self, StoreError> {
         let partition = policy.tenant.as_ref().map(|tenant| tenant.open(store)).transpose()?;
-        let (quota, recent_views) = (Quota::new(policy.limits), RecentViews::default());
-        Ok(Self { policy, quota, recent_views, partition })
+        Ok(Self { quota: Quota::new(policy.limits), policy, partition })
     }
 
     /// Starts a command on the store that the guard was made for. [`Guarded::finish`] ends it.
@@ -69,7 +67,7 @@ impl Store for Guarded<'_> {
         }
         // A change passes these from the last to the first. So the quota counts redacted text, and
         // the log hears only of changes that no policy refuses.
-        let mut tx = wrap(self.store.begin(access)?, Stamps::new(access, &self.guard.recent_views));
+        let mut tx = wrap(self.store.begin(access)?, Stamps::new(access));
         if let Some(record) = &self.record {
             tx = wrap(tx, record);
         }

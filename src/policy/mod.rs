@@ -22,6 +22,8 @@ pub(crate) use detect::{REDACTED, find_secrets, scrub};
 pub(crate) use guard::Guard;
 pub(crate) use secrets::Remark;
 pub use secrets::Secrets;
+#[cfg(feature = "cli")]
+pub(crate) use secrets::added_secrets;
 pub use tenant::{Tenant, TenantError};
 pub use upkeep::{Removal, Upkeep};
 

@@ -120,6 +120,12 @@ fn old_content(tx: &mut dyn Transaction, path: MemoryPath<'_>) -> Vec<u8> {
     old
 }
 
+/// The credentials that `new` has and `old` had not.
+#[cfg(feature = "cli")]
+pub(crate) fn added_secrets(new: &[u8], old: &[u8]) -> Vec<Secret> {
+    keep_added(find_secrets(new), new, old)
+}
+
 /// Of the credentials `found` in `new`, those with a piece that `old` did not have as often.
 fn keep_added(mut found: Vec<Secret>, new: &[u8], old: &[u8]) -> Vec<Secret> {
     let mut stock = HashMap::<&[u8], usize>::new();

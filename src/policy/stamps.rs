@@ -3,9 +3,11 @@
 //! A view stamps the file. A rename stamps its destination, and a directory's stamp holds for all
 //! below it. A write needs none, as it sets the modification time. Each stamp is a note of its own,
 //! so readers, who hold no lock, cannot overwrite one another's.
+//!
+//! A file that is viewed again and again gets a stamp that is dated ahead, and the views until that
+//! date write nothing. So a file can expire a little late, but never early.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -19,42 +21,27 @@ use crate::path::MemoryPath;
 use crate::store::{Access, Change, ErrorKind, Key, Metadata, StoreError, Transaction};
 
 const KEY_PREFIX: &str = "used-";
-/// How far a stamp may lag behind the last view.
-const TICK_MILLIS: u64 = 100;
+/// How far ahead a stamp is dated if the view before was no longer ago than this.
+const AHEAD_MILLIS: u64 = 60 * 60 * 1000;
 
 #[derive(Serialize, Deserialize)]
 struct Stamp {
     used_at: u64,
 }
 
-/// The files whose view was stamped in the present tick of the clock, which need no second stamp.
-#[derive(Default)]
-pub(super) struct RecentViews(Mutex<(u64, HashSet<String>)>);
-
-impl RecentViews {
-    fn is_first(&self, path: &str, now: u64) -> bool {
-        let (tick, paths) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if std::mem::replace(tick, now / TICK_MILLIS) != *tick {
-            paths.clear();
-        }
-        paths.insert(path.into())
-    }
-}
-
 /// No command fails for want of a stamp.
-pub(super) struct Stamps<'a> {
+pub(super) struct Stamps {
     access: Access,
-    recent: &'a RecentViews,
     viewed: Vec<String>,
 }
 
-impl<'a> Stamps<'a> {
-    pub(super) fn new(access: Access, recent: &'a RecentViews) -> Self {
-        Self { access, recent, viewed: Vec::new() }
+impl Stamps {
+    pub(super) fn new(access: Access) -> Self {
+        Self { access, viewed: Vec::new() }
     }
 }
 
-impl Layer for Stamps<'_> {
+impl Layer for Stamps {
     fn after_open(&mut self, path: MemoryPath<'_>) {
         if self.access == Access::Read {
             self.viewed.push(path.as_str().into());
@@ -63,8 +50,12 @@ impl Layer for Stamps<'_> {
 
     fn before_commit(&self, below: &mut dyn Transaction) {
         let now = notes::millis(SystemTime::now());
-        for path in self.viewed.iter().filter(|path| self.recent.is_first(path, now)) {
-            write(below, &key_of(path), now);
+        for key in self.viewed.iter().map(|path| key_of(path)) {
+            match read(below, &key).map(|stamp| now.saturating_sub(stamp.used_at)) {
+                Some(0) => {}
+                Some(1..=AHEAD_MILLIS) => write(below, &key, now + AHEAD_MILLIS),
+                _ => write(below, &key, now),
+            }
         }
     }
 

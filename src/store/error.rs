@@ -48,6 +48,18 @@ impl StoreError {
         self.source.take().map_or(self, Self::from)
     }
 
+    /// A lock was not free within its limit.
+    pub(super) fn busy() -> Self {
+        let message = "The store is busy: something else has kept it locked for too long. Nothing \
+                       was changed. Try again later.";
+        Self { source: Some(io::ErrorKind::TimedOut.into()), ..Self::new(ErrorKind::Io, message) }
+    }
+
+    #[cfg(feature = "sqlite")]
+    pub(super) fn is_busy(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.kind() == io::ErrorKind::TimedOut)
+    }
+
     pub(crate) fn unsupported(feature: &str) -> Self {
         Self::new(ErrorKind::Unsupported, format!("This store does not support {feature}."))
     }
@@ -108,6 +120,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The disk or the database failed.
     Io,
+    /// A server was told to commit, and did not answer. The change may or may not have been made.
+    OutcomeUnknown,
 }
 
 impl ErrorKind {
@@ -136,6 +150,7 @@ impl ErrorKind {
             Self::Secret => ("secret", "The text holds a credential, and those are not stored."),
             Self::Unsupported => ("unsupported", "The store does not support this."),
             Self::Io => ("io", "The store failed."),
+            Self::OutcomeUnknown => ("outcome-unknown", "The connection to the database was lost, so the change may or may not have been made. View the path before you try again."),
         }
     }
 }

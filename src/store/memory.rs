@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::time::SystemTime;
 
 use super::absent::Absent;
 use super::{
     Access, Change, Entry, ErrorKind, Key, Kind, Metadata, Store, StoreError, Transaction,
-    check_unreserved,
+    check_unreserved, wait,
 };
 use crate::path::MemoryPath;
 
@@ -52,27 +52,45 @@ impl MemoryStore {
         Self::default()
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        // Each change is checked before it starts, so a caller's panic leaves none half made.
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self, access: Access) -> Result<MutexGuard<'_, State>, StoreError> {
+        let locked = wait::retry(wait::limit(access), || match self.state.try_lock() {
+            Ok(state) => Some(state),
+            // Each change is checked before it starts, so a caller's panic leaves none half made.
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        });
+        locked.ok_or_else(StoreError::busy)
     }
 
-    fn exists(&self) -> bool {
-        let state = self.lock();
-        !state.is_absent || state.partitions.values().any(Self::exists)
+    fn exists(&self) -> Result<bool, StoreError> {
+        let state = self.lock(Access::Read)?;
+        Ok(!state.is_absent || !state.existing_partitions()?.is_empty())
     }
 
-    fn erase(&self) {
-        let mut state = self.lock();
+    fn erase(&self) -> Result<(), StoreError> {
+        let mut state = self.lock(Access::Write)?;
+        state.partitions.values().try_for_each(Self::erase)?;
         let partitions = std::mem::take(&mut state.partitions);
-        partitions.values().for_each(Self::erase);
         *state = State { partitions, is_absent: true, ..State::default() };
+        Ok(())
+    }
+}
+
+impl State {
+    fn existing_partitions(&self) -> Result<Vec<String>, StoreError> {
+        let mut keys = Vec::new();
+        for (key, partition) in &self.partitions {
+            if partition.exists()? {
+                keys.push(key.clone());
+            }
+        }
+        Ok(keys)
     }
 }
 
 impl Store for MemoryStore {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, StoreError> {
-        let mut state = self.lock();
+        let mut state = self.lock(access)?;
         if state.is_absent && access == Access::Read {
             return Ok(Box::new(Absent));
         }
@@ -81,7 +99,7 @@ impl Store for MemoryStore {
     }
 
     fn partition(&self, key: Key<'_>) -> Result<Box<dyn Store>, StoreError> {
-        let mut state = self.lock();
+        let mut state = self.lock(Access::Read)?;
         let partition = state.partitions.entry(key.as_str().into()).or_insert_with(|| Self {
             state: Arc::new(Mutex::new(State { is_absent: true, ..State::default() })),
         });
@@ -89,17 +107,12 @@ impl Store for MemoryStore {
     }
 
     fn partitions(&self) -> Result<Vec<String>, StoreError> {
-        let state = self.lock();
-        let present = state.partitions.iter().filter(|(_, store)| store.exists());
-        Ok(present.map(|(key, _)| key.clone()).collect())
+        self.lock(Access::Read)?.existing_partitions()
     }
 
     fn erase_partition(&self, key: Key<'_>) -> Result<(), StoreError> {
-        let partition = self.lock().partitions.get(key.as_str()).cloned();
-        if let Some(partition) = partition {
-            partition.erase();
-        }
-        Ok(())
+        let partition = self.lock(Access::Write)?.partitions.get(key.as_str()).cloned();
+        partition.map_or(Ok(()), |partition| partition.erase())
     }
 }
 

@@ -10,8 +10,15 @@ pub(crate) mod fs;
 mod memory;
 mod metadata;
 mod names;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+mod rows;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+#[cfg(any(unix, feature = "policy"))]
+pub(crate) mod sync;
+pub(crate) mod wait;
 
 use std::io::Read;
 use std::sync::Arc;
@@ -23,6 +30,8 @@ pub use memory::MemoryStore;
 pub use metadata::{Entry, Kind, Metadata};
 pub use names::Key;
 pub(crate) use names::is_reserved;
+#[cfg(feature = "postgres")]
+pub use postgres::PostgresStore;
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;
 
@@ -31,6 +40,13 @@ use crate::path::MemoryPath;
 /// Starts the name of what a delete took out of sight but could not remove.
 #[cfg(any(unix, feature = "doctor"))]
 pub(crate) const STUCK_PREFIX: &str = ".pathwarden-stuck-";
+
+/// Added to a database's name for the file that keeps room back for deletes.
+#[cfg(any(feature = "policy", feature = "sqlite"))]
+pub(crate) const RESERVE_SUFFIX: &str = ".pathwarden-reserve";
+/// Added to it for the directory of notes that were jotted while it was locked.
+#[cfg(any(feature = "policy", feature = "sqlite"))]
+pub(crate) const BACKLOG_SUFFIX: &str = ".pathwarden-notes";
 
 /// A tree of memories that threads can share.
 ///

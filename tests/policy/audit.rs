@@ -147,6 +147,33 @@ fn without_its_log_a_store_can_be_viewed_but_not_changed() {
     }
 }
 
+/// This thread holds up both logs, so a wait without a limit would never end.
+#[test]
+fn a_log_that_is_held_up_fails_changes_and_lets_views_go_on() {
+    let (locked, unread) = (Site::sqlite(), Site::files());
+    let holder = fs::File::create(locked.path("log")).unwrap();
+    holder.lock().unwrap();
+    assert!(Command::new("mkfifo").arg(unread.path("log")).status().unwrap().success());
+    let mut pipe = fs::File::options().read(true).write(true).open(unread.path("log")).unwrap();
+    rustix::fs::fcntl_setfl(&pipe, rustix::fs::OFlags::NONBLOCK).unwrap();
+    while std::io::Write::write(&mut pipe, &[b'\n'; 64]).is_ok() {}
+
+    std::thread::scope(|scope| {
+        for site in [&locked, &unread] {
+            accept(&site.bare(), create("a.md", "a"));
+            let handler = || site.handler(Policy::new().audit(site.log()));
+            scope.spawn(move || accept(&handler(), view("a.md")));
+            scope.spawn(move || {
+                assert!(refuse(&handler(), delete("a.md"), "io").contains("locked or unread"));
+                assert!(site.read("a.md").is_some());
+            });
+        }
+    });
+    let lines = locked.logged();
+    let outcomes = lines.iter().map(|line| (line["command"] == "view", line["outcome"] == "ok"));
+    assert!(lines.len() == 2 && outcomes.into_iter().all(|(is_view, is_ok)| is_view == is_ok));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_log_stops_serve_expire_and_erase_from_changing_anything() {
@@ -244,7 +271,15 @@ fn the_log_cannot_be_the_database_or_its_journal() {
     let site = Site::sqlite();
     accept(&site.bare(), create("a.md", "kept"));
     symlink("store", site.path("alias")).unwrap();
-    for log in ["store", "store-wal", "store-shm", "store-journal", "alias"] {
+    for log in [
+        "store",
+        "store-wal",
+        "store-shm",
+        "store-journal",
+        "store.pathwarden-reserve",
+        "store.pathwarden-notes",
+        "alias",
+    ] {
         let output = site.run(&format!("serve --audit {log}"));
         assert!(String::from_utf8_lossy(&output.stderr).contains("outside the database"), "{log}");
     }

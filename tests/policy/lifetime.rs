@@ -90,6 +90,37 @@ fn the_latest_of_many_views_by_one_handler_counts() {
 }
 
 #[test]
+fn a_view_that_writes_nothing_still_keeps_its_file_from_expiring() {
+    for site in Site::on_disk() {
+        site.serve("", &[create("a", ""), view("a")]);
+        sleep(PAUSE);
+        site.serve("", &[view("a")]);
+        let (before, moment) = (site.snapshot(), moment());
+        site.serve("", &vec![view("a"); 20]);
+        assert_eq!(site.snapshot(), before);
+        assert!(expire(&site, moment).is_empty());
+    }
+}
+
+#[test]
+fn a_stamp_is_at_most_an_hour_ahead_and_only_for_a_file_in_steady_use() {
+    let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64;
+    for (minutes_ago, minutes_ahead) in [(-30, 30), (1, 60), (59, 60), (61, 0)] {
+        let site = Site::memory();
+        let handler = site.handler(Policy::new());
+        accept(&handler, create("a", ""));
+        accept(&handler, view("a"));
+        let (key, start) = (site.notes().remove(0), now());
+        let stamp = json!({"version": 1, "used_at": (start - minutes_ago * 60) * 1000});
+        site.set_note(&key, &stamp.to_string());
+        accept(&handler, view("a"));
+        let note = site.store.begin(Access::Read).unwrap().note(Key::new(&key).unwrap());
+        let used_at = json_lines(&note.unwrap().unwrap())[0]["used_at"].as_i64().unwrap() / 1000;
+        assert!((start..=now()).contains(&(used_at - minutes_ahead * 60)), "{minutes_ago}");
+    }
+}
+
+#[test]
 fn a_memory_that_is_viewed_during_a_run_stays() {
     for site in Site::all() {
         let handler = site.handler(Policy::new());
@@ -190,7 +221,7 @@ fn nothing_changes_without_yes() {
 
 #[test]
 fn a_missing_store_or_tenant_is_not_made() {
-    for site in Site::on_disk() {
+    for site in Site::local() {
         let commands = ["erase --tenant ann --yes", "expire --tenant ann --unread-for 1d --yes"];
         commands.iter().for_each(|command| drop(site.stdout(command)));
         assert!(site.store.partitions().unwrap().is_empty());

@@ -7,5 +7,11 @@ mod lifetime;
 mod quotas;
 mod samples;
 mod secrets;
+#[cfg(feature = "postgres")]
+#[path = "../support/postgres.rs"]
+mod server;
+#[cfg(feature = "postgres")]
+#[path = "../support/skip.rs"]
+mod skip;
 mod support;
 mod tenants;

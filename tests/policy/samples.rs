@@ -2,7 +2,8 @@
 
 const ALNUM: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
-/// `{a36}` stands for 36 letters and digits. `u` is upper case, `h` hex and `d` digits.
+/// `{a36}` stands for 36 letters and digits. `l` is letters, `u` upper case, `b` base32, `w` base64
+/// for URLs, `h` hex and `d` digits.
 #[rustfmt::skip]
 pub const TOKENS: &[&str] = &[
     "AKIA{u16}", "ASIA{u16}", "IQoJb3JpZ2lu{a60}/{a200}==", "ABSK{a128}", "AIza{a20}_{a14}", "ya29.{a40}-{a80}",
@@ -14,6 +15,10 @@ pub const TOKENS: &[&str] = &[
     "sk_live_{a24}", "rk_live_{a99}", "whsec_{a32}", "SG.{a22}.{a43}", "npm_{a36}", "pypi-AgEIcHlwaS5vcmc{a70}",
     "dckr_pat_{a27}", "hvs.{a95}", "eyJ{a33}.eyJ{a50}.{a43}", "AGE-SECRET-KEY-1{u58}",
     "xoxc-{d12}-{d13}-{d13}-{h64}", "xoxd-{a30}%2F{a60}%3D", "r8_{a37}", "nvapi-{a30}-{a33}",
+    "AQ.Ab8{a20}_{a26}", "bedrock-api-key-YmVkcm9jay5hbWF6b25hd3MuY29t{a300}==", "hvb.{a60}-{a77}", "hvr.{a24}",
+    "hvs.{a24}", "gloas-{h64}", "gldt-{a20}", "glrtr-{a20}", "glcbt-{d2}_{a20}", "glptt-{h40}", "glft-{a20}",
+    "glimt-{a25}", "glagent-{a50}", "glwt-{a20}", "glsoat-{a20}", "glffct-{a20}", "GR1348941{a20}",
+    "ghs_{d6}_eyJ{a33}.eyJ{a300}.{a40}-{a45}", "xwfp-{d12}-{d13}-{h32}",
     // Shorter than what is issued today, or cut short, and plainly a credential all the same.
     "sk-ant-{a40}", "sk-ant-api-{a24}", "sk-proj-{a32}", "xoxb-{a40}", "xoxp-{d12}-{a12}",
 ];
@@ -25,7 +30,26 @@ pub const SETTINGS: &[(&str, &str)] = &[
     ("\"SecretAccessKey\": \"", "{a40}"),
     ("The AWS secret key is `", "{a40}"),
     ("AccountName=a;AccountKey=", "{a76}+ASt{a6}=="),
+    ("Cookie: _gitlab_session=", "{h32}"),
     ("https://hooks.slack.com/services/", "T{u8}/B{u8}/{a24}"),
+];
+
+/// A URL, as what comes before its password, the password, and the rest.
+pub const URLS: &[[&str; 3]] = &[
+    ["postgres://app:", "{a16}", "@db.example.com:5432/app"],
+    ["`mysql://root:", "hunter{d1}", "@localhost`, ask ann@example.com"],
+    ["mongodb+srv://app:", "p@ss#{a6}!", "@c0.example.com/?w=majority"],
+    ["https://ann:", "monkey", "@example.com"],
+    ["redis://:", "correct-horse-battery", "@cache:6379"],
+    ["資料庫是amqps://ann@corp:", "%24{a8}%2F", "@mq。"],
+    ["postgres://app:", "${a12}7x", "@db"],
+    ["postgres://app:", "{l4}/{a14}+{a10}==", "@db/app"],
+    ["postgres://用戶:", "pässwort{d2}", "@db，聯絡ann@example.com"],
+    ["postgres://app:", "(Xk){a6}7", "@db"],
+    ["jdbc:oracle:thin:scott/", "{a10}", "@db:1521/app"],
+    ["dsn app:", "{a10}", "@tcp(db:3306)/app"],
+    ["jdbc:postgresql://db/app?user=app&password=", "{a12}", "&ssl=true"],
+    ["jdbc:sqlserver://db:1433;Password=", "Winter{d4}", ";encrypt=true"],
 ];
 
 pub fn fill(template: &str) -> String {
@@ -38,6 +62,9 @@ pub fn fill(template: &str) -> String {
         let alphabet = match &field[..1] {
             "a" => ALNUM,
             "u" => &ALNUM[..26],
+            "l" => &ALNUM[..52],
+            "b" => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
+            "w" => &format!("{ALNUM}-_"),
             "h" => "0123456789abcdef",
             _ => &ALNUM[52..],
         };
@@ -105,10 +132,26 @@ pub fn harmless() -> Vec<String> {
         "sk-ant-keys-are-rotated-by-the-platform-team sk-proj-keys-belong-to-one-project xoxb-style-bot-tokens",
         "task-{h32} risk-assessment-for-the-second-quarter-of-the-year disk-{h40}",
         "npm_config_registry_for_the_private_mirror hf_hub_download ASIAPACIFICREGIONALOFFICES",
+        "The AWS secret is prod/payments/postgres/primary/credentials",
+        "Cost centre ASIAPACIFICMARKETING, ASIAREGIONALFINANCES and ASIAPACIFICSALES2026",
+        "Branches sk-proj-migration-of-the-billing-service-to-postgres-16 and glrt-upgrade-runners-for-q3-{h7}",
+        "sk-proj-umstellung-der-rechnungen-auf-die-neue-datenbank glagent-production-cluster-europe-west1",
+        "sk-ant-api03-REPLACE_WITH_REAL_KEY_HERE ghp_PutThePersonalAccessTokenForGitHubHere",
+        "hvs.token_from_the_platform_team_vault FAQ.how_do_we_rotate_the_signing_keys_every_year",
         "data:image/png;base64,{a80}AIza{a40}AKIA{u16}{a80}",
     ];
     let mut texts = Vec::from(templates.map(fill));
+    let passwords = "password <password> ${DB_PASSWORD} $PW {pw} {{secrets.db}} %s %(pw)s *** ... app \
+        YOUR_PASSWORD your-strong-password env.DB_PASSWORD <密碼> changeme [REDACTED] bar xxxxxxxx";
+    texts.extend(passwords.split(' ').map(|password| format!("postgres://app:{password}@db/app")));
     texts.extend([
+        "http://host:8080?to=ann@example.com [a](http://host:80),ann@example.com".into(),
+        "docker://node:22-alpine@sha256:ab12 https://host/open?pwd=/home/ann postgres://app:@db"
+            .into(),
+        "http://host:3000，帳號ann@example.com postgres://app:password@db，聯絡ann@example.com"
+            .into(),
+        "http://host:8080/7f3a9c1e5b2d@v2 http://host:port/packages/button@latest".into(),
+        "ssh://git@host:2222/a@v1 http://[::1]:80/@ann https://host/reset?password=&next=1".into(),
         format!("ghp_{} AKIA{} sk-ant-api03-{}", "x".repeat(36), "X".repeat(16), "x".repeat(95)),
         format!("A key starts with {header} and its last line is {footer}."),
         format!(

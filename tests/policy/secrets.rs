@@ -4,7 +4,9 @@ use pathwarden::store::MemoryStore;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::samples::{SETTINGS, TOKENS, armour, body, fill, harmless, key, private_keys, token};
+use crate::samples::{
+    SETTINGS, TOKENS, URLS, armour, body, fill, harmless, key, private_keys, token,
+};
 use crate::support::*;
 
 fn redacting() -> Policy {
@@ -23,6 +25,7 @@ fn each_format_is_refused_or_redacted_whole_in_any_setting() {
     let tokens = TOKENS.iter().map(|token| fill(token)).chain(private_keys());
     let mut cases: Vec<_> =
         SETTINGS.iter().map(|(name, value)| (*name, fill(value), "\n")).collect();
+    cases.extend(URLS.iter().map(|[before, password, after]| (*before, fill(password), *after)));
     for secret in tokens {
         cases.extend(surroundings.iter().map(|(before, after)| (*before, secret.clone(), *after)));
     }
@@ -31,7 +34,7 @@ fn each_format_is_refused_or_redacted_whole_in_any_setting() {
     for (before, secret, after) in cases {
         let request = create("a.md", &format!("{before}{secret}{after}"));
         let refusal = refuse(&refusing, request.clone(), "secret");
-        assert!(!refusal.contains(&secret[secret.len() - 12..]), "{refusal}");
+        assert!(!refusal.contains(&secret[secret.len().saturating_sub(12)..]), "{refusal}");
         assert_eq!(site.read("a.md"), None);
         assert!(accept(&redacting, request).contains("redacted"));
         assert_eq!(site.read("a.md").unwrap(), format!("{before}[REDACTED]{after}"), "{secret}");
@@ -59,6 +62,20 @@ fn prose_hashes_and_placeholders_pass() {
 fn a_filler_does_not_hide_a_real_token() {
     let handler = Site::memory().handler(Policy::new());
     refuse(&handler, create("a.md", &format!("{}xxxxxxxxxxyour", token())), "secret");
+    let words = "-and-then-a-sentence-that-is-rather-longer-than-the-token".repeat(9);
+    refuse(&handler, create("a.md", &(fill("sk-proj-{a48}") + &words)), "secret");
+}
+
+/// The shortest formats give the least evidence that they are not words.
+#[test]
+fn hardly_any_random_token_is_taken_for_words() {
+    let site = Site::memory();
+    let handler = site.handler(redacting()).with_overwrite(true);
+    for template in ["AKIA{b16} ", "glpat-{w20} ", "sk-{h32} ", "hf_{l34} "] {
+        accept(&handler, create("a.md", &fill(&template.repeat(2000))));
+        let redacted = site.read("a.md").unwrap().matches("[REDACTED]").count();
+        assert!(redacted >= 1998, "{template}: {redacted}");
+    }
 }
 
 #[test]

@@ -18,11 +18,12 @@ use tempfile::TempDir;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
 
-/// A store in a temporary directory.
+/// A store, and a temporary directory that holds it unless a server does.
 pub struct Site {
     pub directory: TempDir,
     pub store: Arc<dyn Store>,
     flag: &'static str,
+    place: String,
 }
 
 impl Site {
@@ -34,8 +35,26 @@ impl Site {
         Self::new("", |_| Arc::new(MemoryStore::new()))
     }
 
+    /// Those that the program can open.
     pub fn on_disk() -> Vec<Self> {
-        vec![Self::files(), Self::sqlite()]
+        Self::local().into_iter().chain(Self::postgres()).collect()
+    }
+
+    /// Those that lie in the site's directory.
+    pub fn local() -> [Self; 2] {
+        [Self::files(), Self::sqlite()]
+    }
+
+    #[cfg(feature = "postgres")]
+    fn postgres() -> Option<Self> {
+        let place = crate::server::new_url()?;
+        let store = Arc::new(pathwarden::store::PostgresStore::open(&place).unwrap());
+        Some(Self { store, flag: "--postgres", place, ..Self::memory() })
+    }
+
+    #[cfg(not(feature = "postgres"))]
+    fn postgres() -> Option<Self> {
+        None
     }
 
     pub fn files() -> Self {
@@ -48,7 +67,12 @@ impl Site {
 
     fn new(flag: &'static str, open: fn(&Path) -> Arc<dyn Store>) -> Self {
         let directory = tempfile::tempdir().unwrap();
-        Self { store: open(&directory.path().join("store")), directory, flag }
+        Self {
+            store: open(&directory.path().join("store")),
+            directory,
+            flag,
+            place: "store".into(),
+        }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -116,7 +140,7 @@ impl Site {
     }
 
     fn start(&self, mut command: Command, words: &str) -> Child {
-        command.args(words.split(' ')).args([self.flag, "store"]).current_dir(&self.directory);
+        command.args(words.split(' ')).args([self.flag, &self.place]).current_dir(&self.directory);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
@@ -138,9 +162,15 @@ impl Site {
         json_lines(&output.stdout)
     }
 
-    /// The content of every file in the site's directory.
+    /// The content of every file in the site's directory, and a server's rows as if they were one.
     pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let mut found = BTreeMap::new();
+        #[cfg(feature = "postgres")]
+        if self.flag == "--postgres" {
+            let rows = "SET bytea_output = escape; SELECT t::text FROM pathwarden_trees t;
+                SELECT e::text FROM pathwarden_entries e; SELECT n::text FROM pathwarden_notes n";
+            found.insert("rows".into(), crate::server::sql(&self.place, rows).concat().into());
+        }
         let mut pending = vec![self.path("")];
         while let Some(path) = pending.pop() {
             if path.is_dir() && !path.is_symlink() {

@@ -8,8 +8,8 @@ use pathwarden::store::Store;
 use serde_json::{Value, json};
 
 use crate::processes::{PROGRAM, create, delete, insert, open};
-use crate::scene::not_tested;
 use crate::script::{expect, run};
+use crate::skip::not_tested;
 
 /// The calls by which a store changes a disk. Some machines lack those marked `?`.
 const CALLS: [&str; 9] = [
@@ -141,7 +141,7 @@ fn after_an_error_at_any_call_the_reply_says_truly_whether_the_change_was_made()
 }
 
 #[test]
-fn changes_work_where_openat2_or_a_rename_that_never_replaces_is_missing() {
+fn changes_work_where_openat2_a_full_sync_or_a_rename_that_never_replaces_is_missing() {
     if !can_trace() {
         return;
     }
@@ -152,6 +152,9 @@ fn changes_work_where_openat2_or_a_rename_that_never_replaces_is_missing() {
         "openat2:error=EPERM",
         "openat2:error=EAGAIN",
         "renameat2:error=EINVAL:when=1",
+        // As a network mount on macOS answers each `F_FULLFSYNC`, and not the `fsync` after it.
+        "fsync:error=EOPNOTSUPP:when=1+2",
+        "fsync:error=ENOTTY:when=1+2",
     ] {
         let trial = Trial::run("--root", &request, &[format!("--inject={fault}")]);
         assert!(trial.trace.contains("INJECTED"), "{fault}");

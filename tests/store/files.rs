@@ -6,8 +6,9 @@ use std::os::unix::fs::{MetadataExt, chown};
 
 use pathwarden::store::{Access, ErrorKind, FileStore, Store};
 
-use crate::scene::{NOBODY, Scene, as_plain_user, chmod, not_tested, snapshot};
+use crate::scene::{NOBODY, Scene, as_plain_user, chmod, snapshot};
 use crate::script::{expect, key, perform, run};
+use crate::skip::not_tested;
 
 #[rustfmt::skip]
 const STEPS: [&str; 8] =
@@ -146,8 +147,21 @@ fn the_next_change_clears_what_a_crash_left() {
 }
 
 #[test]
-fn an_edit_never_loosens_a_mode() {
-    for (before, after) in [(0o600, 0o600), (0o400, 0o400), (0o666, 0o600), (0o4755, 0o600)] {
+fn the_first_change_removes_what_an_earlier_process_set_aside() {
+    on_both_routes(
+        &[".pathwarden-stuck-7/a/l => $OUTSIDE", ".pathwarden-stuck-8 => ../outside"],
+        |scene, store| {
+            expect(store, "list . ->");
+            assert_eq!(names_on_disk(scene).len(), 2);
+            expect(store, "create f x");
+            assert_eq!(names_on_disk(scene), ["f"]);
+        },
+    );
+}
+
+#[test]
+fn an_edit_keeps_the_owners_bits_and_no_others() {
+    for (before, after) in [(0o600, 0o600), (0o400, 0o400), (0o666, 0o600), (0o4755, 0o700)] {
         on_both_routes(&["f = old"], |scene, store| {
             chmod(scene.root().join("f"), before);
             expect(store, "write f new");

@@ -8,15 +8,17 @@ use std::process::{Child, Command, Stdio};
 
 use pathwarden::store::{Access, FileStore, SqliteStore, Store};
 use rustix::fs::{Mode, OFlags};
+use rustix::process::{Resource, Rlimit};
 use serde_json::{Value, json};
 
-use crate::scene::{NOBODY, chmod, not_tested, snapshot};
+use crate::scene::{NOBODY, chmod, snapshot};
 use crate::script::{expect, run};
+use crate::skip::not_tested;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
 const LOCATIONS: [&str; 3] = ["--root", "--no-openat2 --root", "--sqlite"];
 
-struct Server(Child);
+pub struct Server(Child);
 
 impl Server {
     /// `setup` is shell code that runs first.
@@ -27,7 +29,7 @@ impl Server {
         command
     }
 
-    fn start(setup: &str, flags: &str, at: &Path) -> Self {
+    pub fn start(setup: &str, flags: &str, at: &Path) -> Self {
         Self(Self::command(setup, PROGRAM.as_ref(), flags, at).spawn().unwrap())
     }
 
@@ -35,7 +37,7 @@ impl Server {
         self.0.stdin.as_mut().unwrap().write_all(format!("{input}\n").as_bytes()).unwrap();
     }
 
-    fn ask(&mut self, input: &Value) -> Result<(), String> {
+    pub fn ask(&mut self, input: &Value) -> Result<(), String> {
         self.send(input);
         let mut line = String::new();
         BufReader::new(self.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
@@ -264,12 +266,52 @@ fn a_tree_deeper_than_the_stack_and_the_descriptor_limit_is_deleted() {
 }
 
 #[test]
+fn a_delete_makes_do_with_few_descriptors_and_what_it_leaves_is_tried_again() {
+    let mut was_stuck = false;
+    for limit in 6..12 {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir_all(root.path().join(["d"; 30].join("/"))).unwrap();
+        let names = || fs::read_dir(root.path()).unwrap().count();
+        let mut server = Server::start("", "--root", root.path());
+        server.ask(&create("first", "")).unwrap();
+        let pid = Some(rustix::process::Pid::from_child(&server.0));
+        let set_limit = |current| {
+            let limit = Rlimit { current: Some(current), maximum: Some(64) };
+            rustix::process::prlimit(pid, Resource::Nofile, limit).unwrap()
+        };
+        set_limit(limit);
+        if server.ask(&delete("d")).is_ok() {
+            was_stuck |= names() > 1;
+            assert!(limit < 11 || names() == 1);
+            set_limit(64);
+            server.ask(&delete("first")).unwrap();
+            assert_eq!(names(), 0, "{limit}");
+        }
+    }
+    assert!(was_stuck);
+}
+
+#[test]
 fn exactly_one_location_is_required() {
     let folder = tempfile::tempdir().unwrap();
     for flags in [&[][..], &["--root", "a", "--sqlite", "b"], &["--root", ""]] {
         let mut serve = Command::new(PROGRAM);
         let output = serve.arg("serve").args(flags).current_dir(folder.path()).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{flags:?}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_url_in_the_wrong_place_makes_no_store_and_is_not_quoted() {
+    let folder = tempfile::tempdir().unwrap();
+    for words in ["", "serve", "serve --root", "serve --sqlite", "doctor --root", "serve --rules"] {
+        let mut command = Command::new(PROGRAM);
+        command.args(words.split_whitespace()).arg("postgres://app:hunter@localhost/memories");
+        let output = command.current_dir(folder.path()).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{words}");
+        assert!(said.contains("postgres://…") && !said.contains("hunter"), "{words}: {said}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -88,9 +87,4 @@ pub fn as_plain_user(work: impl FnOnce() + Send) {
             work();
         });
     });
-}
-
-/// Goes around the test runner, which would hide it.
-pub fn not_tested(why: &str) {
-    std::io::stderr().write_all(format!("\nNOT TESTED: {why}\n").as_bytes()).unwrap();
 }

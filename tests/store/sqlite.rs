@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use pathwarden::store::{Access, ErrorKind, SqliteStore, Store};
 use rusqlite::Connection;
@@ -10,7 +12,8 @@ use rusqlite::config::DbConfig;
 use tempfile::TempDir;
 
 use crate::scene::{as_plain_user, chmod, snapshot};
-use crate::script::{expect, key, perform};
+use crate::script::{expect, key, perform, run};
+use crate::skip::not_tested;
 
 fn new_place() -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
@@ -187,5 +190,54 @@ fn erasing_leaves_no_name_note_or_text_while_others_have_the_file_open() {
         assert!(!is_on_disk(&folder, "doomed"), "{journal}");
         expect(&doomed, "list . ->");
         expect(&kept, "read kept1/kept10 -> kept");
+    }
+}
+
+#[test]
+fn an_erasure_that_was_cut_short_is_finished_by_the_next() {
+    let (folder, file) = new_place();
+    let store = SqliteStore::open(&file).unwrap();
+    // As a crash on a short disk leaves it: a file in the trash, and the rebuild still due.
+    expect(&store, &format!("create f {}", "doomed".repeat(5000)));
+    execute(&file, "UPDATE entries SET tree = 0, parent = '', name = content");
+    execute(&file, "INSERT INTO notes VALUES (0, 'rebuild-due', x'')");
+    assert!(is_on_disk(&folder, "doomed") && store.is_rebuild_due().unwrap());
+    store.erase_partition(key("gone")).unwrap();
+    assert!(!is_on_disk(&folder, "doomed") && !store.is_rebuild_due().unwrap());
+}
+
+#[test]
+fn the_documented_backup_works_beside_a_busy_writer() {
+    if Command::new("sqlite3").arg("-version").output().is_err() {
+        return not_tested("the program sqlite3 is missing");
+    }
+    let manual = include_str!("../../docs/operating.md");
+    let backup = manual.lines().find(|line| line.starts_with("(umask 077 && sqlite3")).unwrap();
+    let (folder, file) = new_place();
+    let (store, copy) = (SqliteStore::open(&file).unwrap(), file.with_file_name("backup.db"));
+    expect(&store.partition(key("ann")).unwrap(), "create a kept");
+    expect(&store, "write count 0");
+    let is_done = AtomicBool::new(false);
+    let copies: Vec<_> = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for count in (1..).take_while(|_| !is_done.load(Ordering::Relaxed)) {
+                expect(&store, &format!("write count {count}"));
+            }
+        });
+        let back_up = |number: u32| {
+            let status = Command::new("sh").args(["-c", backup]).current_dir(&folder).status();
+            let kept = copy.with_extension(number.to_string());
+            (status.is_ok_and(|status| status.success()) && fs::rename(&copy, &kept).is_ok(), kept)
+        };
+        let copies = (0..3).map(back_up).collect();
+        is_done.store(true, Ordering::Relaxed);
+        copies
+    });
+    for (has_worked, copy) in copies {
+        assert!(has_worked);
+        assert_eq!(snapshot(&copy)[&copy].0 & 0o777, 0o600);
+        let restored = SqliteStore::open_existing(copy).unwrap();
+        run(&restored, "read count").parse::<u32>().unwrap();
+        expect(&restored.partition(key("ann")).unwrap(), "read a -> kept \n create b x");
     }
 }

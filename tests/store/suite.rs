@@ -14,24 +14,37 @@ macro_rules! on_every_store {
         on_every_store!(@ files, |at| FileStore::open(at).unwrap(), $($test)*);
         on_every_store!(@ walking, |at| FileStore::open(at).unwrap().without_openat2(), $($test)*);
         on_every_store!(@ sqlite, |at| SqliteStore::open(at).unwrap(), $($test)*);
+
+        #[cfg(feature = "postgres")]
+        mod postgres {
+            use super::*;
+            $(#[test]
+            fn $test() {
+                let Some(urls) = crate::server::new_url().zip(crate::server::new_url()) else {
+                    return;
+                };
+                let open = |url: &str| pathwarden::store::PostgresStore::open(url).unwrap();
+                whole_and_partition(&open(&urls.0), &open(&urls.1), super::$test);
+            })*
+        }
     };
     (@ $name:ident, $open:expr, $($test:ident)*) => {
         mod $name {
             use super::*;
             $(#[test]
             fn $test() {
-                whole_and_partition($open, super::$test);
+                let (folder, open): (_, fn(&Path) -> _) = (tempfile::tempdir().unwrap(), $open);
+                let [whole, host] = ["whole", "host"].map(|name| open(&folder.path().join(name)));
+                whole_and_partition(&whole, &host, super::$test);
             })*
         }
     };
 }
 
-fn whole_and_partition<S: Store>(open: fn(&Path) -> S, test: fn(&dyn Store)) {
-    let folder = tempfile::tempdir().unwrap();
-    test(&open(&folder.path().join("whole")));
-    let host = open(&folder.path().join("host"));
+fn whole_and_partition(whole: &dyn Store, host: &dyn Store, test: fn(&dyn Store)) {
+    test(whole);
     test(&host.partition(key("tenant")).unwrap());
-    expect(&host, "list . -> \n notes ->");
+    expect(host, "list . -> \n notes ->");
 }
 
 on_every_store!(

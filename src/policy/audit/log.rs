@@ -3,10 +3,16 @@
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::placement;
+use crate::store::sync::sync;
+use crate::store::wait;
+
+/// How long a change waits for its turn. A turn lasts for one write, and no wait for the disk.
+const LOCK_LIMIT: Duration = Duration::from_secs(5);
 
 /// A file of JSON Lines that threads and processes can share.
 ///
@@ -46,28 +52,48 @@ impl AuditLog {
         Ok(log)
     }
 
+    /// Logs a command that has ended. That cannot be refused any more, so if the lock is not to be
+    /// had, the line is appended without it.
     pub(super) fn append(&self, line: &impl Serialize) -> io::Result<()> {
-        self.write(line, |_| Ok(()))
-    }
-
-    pub(super) fn append_durably(&self, line: &impl Serialize) -> io::Result<()> {
-        self.write(line, File::sync_data)
-    }
-
-    fn write(&self, line: &impl Serialize, flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
-        let mut bytes = one_line(&serde_json::to_string(line)?).into_bytes();
         let mut file = self.open_file()?;
         if !file.metadata()?.is_file() {
-            return file.write_all(&bytes);
+            return write_to_stream(&file, &encode(line)?, wait::TO_JOT);
         }
-        file.lock()?;
+        if !wait::lock(&file, wait::TO_JOT)? {
+            return file.write_all(&encode(line)?);
+        }
+        self.write_locked(&file, encode(line)?)
+    }
+
+    /// Logs a change that is about to be made. `on_written` hears when the line can be read, which
+    /// is before the disk confirms it.
+    pub(super) fn append_durably(
+        &self,
+        line: &impl Serialize,
+        on_written: impl FnOnce(),
+    ) -> io::Result<()> {
+        let file = self.open_file()?;
+        if !file.metadata()?.is_file() {
+            return write_to_stream(&file, &encode(line)?, LOCK_LIMIT).map(|()| on_written());
+        }
+        if !wait::lock(&file, LOCK_LIMIT)? {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        self.write_locked(&file, encode(line)?)?;
+        on_written();
+        // No tenant should wait for the disk on behalf of another.
+        file.unlock()?;
+        sync(&file)
+    }
+
+    fn write_locked(&self, mut file: &File, mut bytes: Vec<u8>) -> io::Result<()> {
         let length = file.metadata()?.len();
         if length == 0 {
             self.sync_directory();
         } else if self.ends_in_torn_line() {
             bytes.insert(0, b'\n');
         }
-        file.write_all(&bytes).and_then(|()| flush(&file)).inspect_err(|_| {
+        file.write_all(&bytes).inspect_err(|_| {
             // A full disk can take part of a line.
             let _ = file.set_len(length);
         })
@@ -77,7 +103,7 @@ impl AuditLog {
     /// be opened or flushed is no reason to refuse changes.
     fn sync_directory(&self) {
         if let Some(Ok(directory)) = self.path.parent().map(File::open) {
-            let _ = directory.sync_all();
+            let _ = sync(&directory);
         }
     }
 
@@ -96,7 +122,7 @@ impl AuditLog {
     fn open_file(&self) -> io::Result<File> {
         use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 
-        use rustix::fs::{OFlags, fcntl_setfl};
+        use rustix::fs::OFlags;
 
         // Without `O_NONBLOCK`, a FIFO that nobody reads would block for ever.
         let flags = OFlags::NONBLOCK | OFlags::NOCTTY;
@@ -104,9 +130,7 @@ impl AuditLog {
         options.append(true).create(true).mode(0o600).custom_flags(flags.bits().cast_signed());
         let file = options.open(&self.path)?;
         let metadata = file.metadata()?;
-        if !metadata.is_file() {
-            fcntl_setfl(&file, OFlags::APPEND)?;
-        } else if metadata.nlink() > 1 {
+        if metadata.is_file() && metadata.nlink() > 1 {
             let message = "it has another hard link, which may lie inside the store";
             return Err(io::Error::new(io::ErrorKind::TooManyLinks, message));
         }
@@ -117,6 +141,23 @@ impl AuditLog {
     fn open_file(&self) -> io::Result<File> {
         OpenOptions::new().read(true).append(true).create(true).open(&self.path)
     }
+}
+
+/// A pipe or a terminal whose reader has stopped takes nothing more.
+fn write_to_stream(mut stream: &File, mut bytes: &[u8], limit: Duration) -> io::Result<()> {
+    while !bytes.is_empty() {
+        let written = wait::retry(limit, || match stream.write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => None,
+            Ok(0) => None,
+            written => Some(written),
+        });
+        bytes = &bytes[written.ok_or(io::ErrorKind::TimedOut)??..];
+    }
+    Ok(())
+}
+
+fn encode(line: &impl Serialize) -> io::Result<Vec<u8>> {
+    Ok(one_line(&serde_json::to_string(line)?).into_bytes())
 }
 
 /// JSON allows these characters raw, but they let a path split a line for some readers, drive a

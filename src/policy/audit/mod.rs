@@ -64,15 +64,16 @@ impl<'a> Record<'a> {
     /// Durably logs a change that is about to be made. If this fails, do not make it.
     pub(super) fn announce(&self, fingerprint: Option<Fingerprint>) -> Result<(), StoreError> {
         let line = Line { fingerprint, ..self.line(None) };
-        self.log.append_durably(&line).map_err(unwritable)?;
-        self.is_announced.store(true, Ordering::Relaxed);
-        Ok(())
+        let on_written = || self.is_announced.store(true, Ordering::Relaxed);
+        self.log.append_durably(&line, on_written).map_err(unwritable)
     }
 
     /// Logs a command that changed nothing, or takes back a change that failed once announced.
     pub(super) fn finish(self, failure: Option<&str>) {
-        let retracts = self.is_announced.load(Ordering::Relaxed);
-        if !retracts || failure.is_some() {
+        let is_announced = self.is_announced.load(Ordering::Relaxed);
+        if !is_announced || failure.is_some() {
+            // A change that may have been made keeps its line.
+            let retracts = is_announced && failure != Some(ErrorKind::OutcomeUnknown.code());
             // Views go on without a log, and a refusal stays one.
             let _ = self.log.append(&Line { retracts, ..self.line(failure) });
         }
@@ -119,7 +120,12 @@ fn loggable(text: &str) -> String {
 }
 
 fn unwritable(error: io::Error) -> StoreError {
-    let message =
-        format!("The audit log cannot be written ({}), so nothing was changed.", error.kind());
+    let cause = match error.kind() {
+        io::ErrorKind::TimedOut => {
+            "another process has kept it locked or unread for too long".into()
+        }
+        kind => kind.to_string(),
+    };
+    let message = format!("The audit log cannot be written ({cause}), so nothing was changed.");
     StoreError::new(ErrorKind::Io, message)
 }

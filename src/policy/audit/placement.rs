@@ -5,8 +5,11 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-/// What SQLite adds to a database's name for the files that it keeps.
-const DATABASE_SUFFIXES: [&str; 4] = ["", "-wal", "-shm", "-journal"];
+use crate::store::{BACKLOG_SUFFIX, RESERVE_SUFFIX};
+
+/// What is added to a database's name for the files that are kept beside it.
+const DATABASE_SUFFIXES: [&str; 6] =
+    ["", "-wal", "-shm", "-journal", RESERVE_SUFFIX, BACKLOG_SUFFIX];
 /// Linux's own limit.
 const MAX_LINKS: usize = 40;
 

@@ -1,14 +1,16 @@
 //! Finds credentials by their published formats, in time linear in the text.
 
 mod private_keys;
+mod randomness;
 mod tokens;
+mod urls;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-/// Takes a credential's place. It is shorter than any, so redaction never grows a file.
+/// Takes a credential's place. Only a password can be shorter.
 pub(crate) const REDACTED: &str = "[REDACTED]";
 
 /// One credential in a text.
@@ -35,6 +37,7 @@ impl Secret {
 pub(crate) fn find_secrets(text: &[u8]) -> Vec<Secret> {
     let mut found = private_keys::find(text);
     found.extend(tokens::find(text));
+    found.extend(urls::find(text));
     found.sort_by_key(|secret| secret.range.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.range.start < kept.range.end;

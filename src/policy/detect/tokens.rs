@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use memchr::memmem;
 use regex::bytes::Regex;
 
+use super::randomness::is_random;
 use super::{Secret, compile, is_placeholder, private_keys};
 
 struct Format {
@@ -36,6 +37,8 @@ const FORMATS: &[Format] = &[
         r"(?i:secret[ _-]?access[ _-]?key|aws[ _-]?secret(?:[ _-]?key)?)≔([A-Za-z0-9+/]{40,})"),
     format("AWS session token", &["IQoJb3JpZ2lu"], r"(IQoJb3JpZ2lu[A-Za-z0-9+/]{100,}={0,2})"),
     format("Amazon Bedrock key", &["ABSK"], r"‹(ABSK[A-Za-z0-9+/]{100,}={0,2})"),
+    format("Amazon Bedrock key", &["bedrock-api-key-"], r"(bedrock-api-key-[A-Za-z0-9+/]{40,}={0,2})"),
+    format("Google API key", &["AQ."], r"‹(AQ\.[\w-]{40,})"),
     format("Google API key", &["AIza"], r"‹(AIza[\w-]{35,})"),
     format("Google OAuth token", &["ya29.", "GOCSPX-"], r"(ya29\.(?:c\.)?[\w-]{30,}|GOCSPX-[\w-]{28,})"),
     format("Azure key", &["AccountKey=", "AccessKey="], r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{40,}={0,2})"),
@@ -44,11 +47,15 @@ const FORMATS: &[Format] = &[
     format("Alibaba Cloud access key", &["LTAI"], r"‹(LTAI[A-Za-z0-9]{20})\b"),
     format("DigitalOcean token", &["_v1_"], r"(do[opr]_v1_[0-9a-f]{64,})"),
     format("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], r"(gh[pousr]_[A-Za-z0-9]{36,})"),
+    format("GitHub token", &["ghs_"], r"(ghs_[0-9]+_[\w-]{30,}(?:\.[\w-]+){0,2})"),
     format("GitHub token", &["github_pat_"], r"(github_pat_[A-Za-z0-9]{22}\w{30,})"),
-    format("GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-", "gloas-"],
-        r"(gl(?:pat|dt|rt|ptt|oas)-[\w-]{20,}(?:\.[0-9a-z]{2}\.?[0-9a-z]{7,9}\b)?)"),
-    format("Slack token", &["xox", "xapp-"],
-        r"((?:xox[abceprs]|xapp)-(?:[0-9]+-[A-Za-z0-9-]{12,}|[A-Za-z0-9]{20}[A-Za-z0-9-]*))"),
+    format("GitLab token",
+        &["glpat-", "gloas-", "gldt-", "glrt-", "glrtr-", "glcbt-", "glptt-", "glft-", "glimt-", "glagent-", "glwt-", "glsoat-", "glffct-"],
+        r"(gl(?:pat|oas|dt|rtr?|cbt|ptt|ft|imt|agent|wt|soat|ffct)-[\w-]{20,}(?:\.[0-9a-z]{2}\.?[0-9a-z]{7,9}\b)?)"),
+    format("GitLab token", &["GR1348941"], r"(GR1348941[\w-]{20,})"),
+    format("GitLab cookie", &["_gitlab_session="], r"_gitlab_session=([\w-]{32,})"),
+    format("Slack token", &["xox", "xapp-", "xwfp-"],
+        r"((?:xox[abceprs]|xapp|xwfp)-(?:[0-9]+-[A-Za-z0-9-]{12,}|[A-Za-z0-9]{20}[A-Za-z0-9-]*))"),
     format("Slack cookie", &["xoxd-"], r"(xoxd-[A-Za-z0-9%+/]{40,}={0,2})"),
     format("Slack webhook", &["hooks.slack.com/"],
         r"hooks\.slack\.com/(?:services|workflows|triggers)/((?:[A-Z0-9]+/){2,3}[A-Za-z0-9]{20,})"),
@@ -68,7 +75,7 @@ const FORMATS: &[Format] = &[
     format("npm token", &["npm_"], r"‹(npm_[A-Za-z0-9]{36,})"),
     format("PyPI token", &["pypi-Ag"], r"(pypi-Ag[\w-]{50,})"),
     format("Docker token", &["dckr_"], r"(dckr_[op]at_[\w-]{27,})"),
-    format("Vault token", &["hvs."], r"‹(hvs\.[\w-]{90,})"),
+    format("Vault token", &["hvs.", "hvb.", "hvr."], r"‹(hv[sbr]\.[\w-]{24,})"),
     format("signed JSON Web Token", &[".eyJ"], r"(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{40,})"),
     format(private_keys::KIND, &["AGE-SECRET-KEY-1"], r"(AGE-SECRET-KEY-1[A-Z0-9]{58,})"),
 ];
@@ -85,7 +92,7 @@ pub(super) fn find(text: &[u8]) -> Vec<Secret> {
         // The search goes on from the token's end: the next may need the same boundary character.
         while let Some(token) = regex.captures_at(text, position).and_then(|groups| groups.get(1)) {
             position = token.end();
-            if !is_placeholder(token.as_bytes()) {
+            if format.is_credential(token.as_bytes()) {
                 found.push(Secret { kind: format.kind, range: token.range() });
             }
         }
@@ -94,6 +101,12 @@ pub(super) fn find(text: &[u8]) -> Vec<Secret> {
 }
 
 impl Format {
+    /// Whether a match is more than a placeholder, a name or a phrase.
+    fn is_credential(&self, token: &[u8]) -> bool {
+        let after_clue = self.clues.iter().find_map(|clue| token.strip_prefix(clue.as_bytes()));
+        !is_placeholder(token) && is_random(after_clue.unwrap_or(token))
+    }
+
     fn compile(&self) -> Regex {
         compile(&self.pattern.replace('‹', WORD_START).replace('≔', ASSIGNMENT))
     }

@@ -57,7 +57,7 @@ impl Tree<'_> {
     pub(super) fn delete_at(&self, path: Names) -> Result<(), StoreError> {
         let (parent, name, stat) = self.source(path)?;
         if describe(&stat).kind() == Kind::Directory {
-            return scratch::discard(&self.root, (&parent, name));
+            return scratch::discard(&self.root, (&parent, name), self.may_have_stuck);
         }
         scratch::clear(&self.root);
         entry::unlink(&parent, name).map_err(failure)?;

@@ -8,6 +8,7 @@ use rustix::fs::{Dir, FileType, Mode, Stat};
 use rustix::io::{Errno, Result};
 
 use super::resolve::{self, Name, Purpose};
+use crate::store::sync::sync;
 use crate::store::{ErrorKind, Kind, Metadata, StoreError};
 
 pub(super) const PRIVATE_FILE: Mode = Mode::RUSR.union(Mode::WUSR);
@@ -28,6 +29,11 @@ pub(super) fn failure(errno: Errno) -> StoreError {
 
 pub(super) fn errno(error: io::Error) -> Errno {
     Errno::from_io_error(&error).unwrap_or(Errno::IO)
+}
+
+/// Whether a call failed for want of descriptors or memory, and so may work later.
+pub(super) fn is_shortage(errno: Errno) -> bool {
+    matches!(errno, Errno::MFILE | Errno::NFILE | Errno::NOMEM)
 }
 
 /// Turns "no such entry" into `None`.
@@ -123,7 +129,7 @@ pub(super) fn set_mode(file: &File, mode: Mode) -> Result<()> {
 }
 
 pub(super) fn sync_directory(directory: &File) -> Result<()> {
-    match directory.sync_all().map_err(errno) {
+    match sync(directory).map_err(errno) {
         // Some network and FUSE file systems have no such thing.
         Err(Errno::INVAL | Errno::NOTSUP) => Ok(()),
         result => result,

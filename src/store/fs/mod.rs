@@ -15,8 +15,9 @@ mod tree;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::Errno;
 
 use self::entry::{failure, if_present};
 pub(crate) use self::resolve::Route;
@@ -25,7 +26,7 @@ use self::transaction::FileTransaction;
 use self::tree::Directory;
 pub(crate) use self::tree::Tree;
 use super::absent::Absent;
-use super::{Access, ErrorKind, Key, Kind, Store, StoreError, Transaction};
+use super::{Access, ErrorKind, Key, Kind, Store, StoreError, Transaction, wait};
 
 /// Keeps each memory as a plain file below a root directory, and follows no link inside it.
 ///
@@ -50,6 +51,8 @@ pub struct FileStore {
     /// The names from `root` to this partition. They are resolved for each transaction, since the
     /// partition may be erased and made again in between.
     partition: Vec<Vec<u8>>,
+    /// Whether the next writer should look for what a delete could not remove.
+    may_have_stuck: Arc<AtomicBool>,
 }
 
 impl FileStore {
@@ -71,7 +74,7 @@ impl FileStore {
     pub fn open_existing(root: impl AsRef<Path>) -> Result<Self, StoreError> {
         let root = Arc::new(root::open(root.as_ref())?);
         let route = if cfg!(target_os = "linux") { Route::Openat2 } else { Route::Walk };
-        Ok(Self { root, route, partition: Vec::new() })
+        Ok(Self { root, route, partition: Vec::new(), may_have_stuck: Arc::new(true.into()) })
     }
 
     /// Takes the route that systems without `openat2` take, so that it can be tested anywhere.
@@ -94,14 +97,22 @@ impl FileStore {
             Access::Read => self.reopen(&[])?.map(Directory::Owned),
             Access::Write => loop {
                 match self.lock()? {
-                    Some(locked) => break Some(Directory::Owned(locked)),
+                    Some(locked) => {
+                        scratch::retry_stuck(&locked, &self.may_have_stuck);
+                        break Some(Directory::Owned(locked));
+                    }
                     None => self
                         .create_partition()
                         .map_err(|error| root::blame_if_removed(&self.root, error))?,
                 }
             },
         };
-        Ok(root.map(|root| Tree { root, route: self.route, access }))
+        Ok(root.map(|root| Tree {
+            root,
+            route: self.route,
+            access,
+            may_have_stuck: &self.may_have_stuck,
+        }))
     }
 
     /// Opens this tree's root afresh, or the directory at `below` in it.
@@ -117,7 +128,9 @@ impl FileStore {
     fn lock(&self) -> Result<Option<File>, StoreError> {
         // Threads that shared a descriptor would share its lock.
         while let Some(directory) = self.reopen(&[])? {
-            retry_on_intr(|| directory.lock().map_err(entry::errno)).map_err(failure)?;
+            if !wait::lock(&directory, wait::TO_CHANGE)? {
+                return Err(StoreError::busy());
+            }
             if self.partition.is_empty() || self.is_still_at(&directory)? {
                 return Ok(Some(directory));
             }
@@ -154,7 +167,7 @@ impl FileStore {
     }
 
     fn child(&self, key: Key) -> Self {
-        let mut child = self.clone();
+        let mut child = Self { may_have_stuck: Arc::new(true.into()), ..self.clone() };
         child.partition.extend([Name::PARTITIONS.as_bytes().into(), key.as_str().into()]);
         child
     }

@@ -1,7 +1,8 @@
 //! Removes a tree of any depth, with a bounded stack and a few descriptors.
 //!
 //! It never comes back up by `..`, so it must hold each level open. A directory that lies too deep
-//! for that is moved up into the top one, and emptied there in its turn.
+//! for that, or for the descriptors that are left, is moved up into the top one, and emptied
+//! there in its turn.
 
 use std::fs::File;
 
@@ -55,9 +56,15 @@ impl Removal<'_> {
             let name = Name::new(&name).ok_or(Errno::INVAL)?;
             if level == MAX_OPEN_LEVELS {
                 self.move_up(directory, name)?;
-            } else {
-                self.empty(&resolve::open_entry(directory, name, Purpose::Directory)?, level + 1)?;
-                entry::remove_directory(directory, name)?;
+                continue;
+            }
+            let emptied = resolve::open_entry(directory, name, Purpose::Directory)
+                .and_then(|inner| self.empty(&inner, level + 1));
+            match emptied {
+                Err(errno) if level > 0 && entry::is_shortage(errno) => {
+                    self.move_up(directory, name)?;
+                }
+                emptied => emptied.and_then(|()| entry::remove_directory(directory, name))?,
             }
         }
         Ok(())

@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::fs::{Mode, Stat};
 use rustix::io::{Errno, Result};
@@ -13,6 +14,7 @@ use rustix::process::geteuid;
 use super::entry::{self, PRIVATE_FILE, Place, failure};
 use super::remove::remove_all;
 use super::resolve::{self, Name, Names, Purpose};
+use crate::store::sync::sync;
 use crate::store::{STUCK_PREFIX, StoreError};
 
 /// Where something new goes.
@@ -52,14 +54,14 @@ fn prepare(base: &File, below: Names, content: &[u8], old: Option<&Stat>) -> Res
     }
     let mut file = resolve::open_entry(parent.as_ref().unwrap_or(base), name, Purpose::Create)?;
     old.map_or_else(|| entry::set_mode(&file, PRIVATE_FILE), |old| inherit(&file, old, base))?;
-    file.write_all(content).and_then(|()| file.sync_all()).map_err(entry::errno)?;
+    file.write_all(content).and_then(|()| sync(&file)).map_err(entry::errno)?;
     parent.as_ref().map_or(Ok(()), entry::sync_directory)
 }
 
 /// The mode admits only the owner, so an edit by root must not take a file from the user whose
 /// folder this is. Nobody else is given one: they could have swapped theirs in to read the text.
 fn inherit(file: &File, old: &Stat, base: &File) -> Result<()> {
-    entry::set_mode(file, Mode::from_raw_mode(old.st_mode) & PRIVATE_FILE)?;
+    entry::set_mode(file, Mode::from_raw_mode(old.st_mode) & Mode::RWXU)?;
     if old.st_uid != geteuid().as_raw() && old.st_uid == rustix::fs::fstat(base)?.st_uid {
         // Only root may give a file away.
         let _ = std::os::unix::fs::fchown(file, Some(old.st_uid), Some(old.st_gid));
@@ -67,12 +69,20 @@ fn inherit(file: &File, old: &Stat, base: &File) -> Result<()> {
     Ok(())
 }
 
-/// Takes a directory out of sight with one rename, then takes it apart.
-pub(super) fn discard(root: &File, (parent, name): Place) -> std::result::Result<(), StoreError> {
+/// Takes a directory out of sight with one rename, then takes it apart. If some of it is left,
+/// this sets `may_have_stuck`.
+pub(super) fn discard(
+    root: &File,
+    (parent, name): Place,
+    may_have_stuck: &AtomicBool,
+) -> std::result::Result<(), StoreError> {
     let discarded = with_scratch(root, parent, |base| {
         entry::rename((parent, name), (base, Name::SCRATCH))?;
         let confirmed = entry::confirm(parent);
-        clear(base);
+        if remove_all(base, Name::SCRATCH).is_err() {
+            set_aside(base);
+            may_have_stuck.store(true, Ordering::Relaxed);
+        }
         Ok(confirmed)
     });
     match discarded {
@@ -99,14 +109,39 @@ fn with_scratch<T>(root: &File, parent: &File, work: impl Fn(&File) -> Result<T>
     }
 }
 
-/// Frees the scratch name. What cannot be removed, such as another user's directory, is set aside
-/// for the operator, so that it neither blocks nor slows every later write.
+/// Frees the scratch name.
 pub(super) fn clear(base: &File) {
-    if remove_all(base, Name::SCRATCH).is_err()
-        && let Ok(stat) = resolve::stat(base, Name::SCRATCH)
+    if remove_all(base, Name::SCRATCH).is_err() {
+        set_aside(base);
+    }
+}
+
+/// What cannot be removed, such as another user's directory, must neither block nor slow every
+/// later write.
+fn set_aside(base: &File) {
+    if let Ok(stat) = resolve::stat(base, Name::SCRATCH)
         && let Some(aside) = Name::new(format!("{STUCK_PREFIX}{}", stat.st_ino).as_bytes())
     {
         // If this fails too, so does the next use of the name, with the cause.
         let _ = entry::rename((base, Name::SCRATCH), (base, aside));
+    }
+}
+
+/// Tries again to remove what was set aside. That takes a listing of the root, so it is done only
+/// while `may_have_stuck` is set, which it stays for as long as a shortage is the obstacle.
+pub(super) fn retry_stuck(root: &File, may_have_stuck: &AtomicBool) {
+    if !may_have_stuck.swap(false, Ordering::Relaxed) {
+        return;
+    }
+    let mut stuck = Vec::new();
+    let listed = entry::for_each(root, |name| {
+        if name.as_bytes().starts_with(STUCK_PREFIX.as_bytes()) {
+            stuck.push(name.as_bytes().to_vec());
+        }
+        Ok(())
+    });
+    let removals = stuck.iter().filter_map(|name| Some(remove_all(root, Name::new(name)?)));
+    for outcome in removals.chain([listed]) {
+        may_have_stuck.fetch_or(outcome.is_err_and(entry::is_shortage), Ordering::Relaxed);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::ops::Deref;
+use std::sync::atomic::AtomicBool;
 
 use rustix::io::Errno;
 
@@ -15,6 +16,7 @@ pub(crate) struct Tree<'a> {
     pub(super) root: Directory<'a>,
     pub(super) route: Route,
     pub(super) access: Access,
+    pub(super) may_have_stuck: &'a AtomicBool,
 }
 
 /// An open directory. Most memories lie in the root, which need not be opened again.

@@ -1,8 +1,7 @@
 //! The database file: making it, recognising it, and lending connections to it.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io;
-use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -10,7 +9,10 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use crate::store::{ErrorKind, StoreError, require_named};
+use super::backlog::Backlog;
+use super::lease::{Lease, wait_for_lock};
+use super::reserve::beside;
+use crate::store::{Access, ErrorKind, StoreError, require_named, wait};
 
 /// "pwdn" in ASCII.
 const APPLICATION_ID: i32 = 0x7077_646E;
@@ -29,6 +31,7 @@ const SETTINGS: &str = "
 pub(super) struct Database {
     /// Absolute, so SQLite takes it for neither a URI nor `:memory:`.
     path: PathBuf,
+    backlog: Backlog,
     idle: Mutex<Vec<Connection>>,
 }
 
@@ -37,7 +40,7 @@ impl Database {
         require_named(path)?;
         create_missing(path)?;
         let database = Self::locate(path)?;
-        let connection = database.lend()?;
+        let connection = database.lend(wait::TO_CHANGE)?;
         if is_blank(&connection)? {
             #[cfg(unix)]
             fs::set_permissions(&database.path, private())?;
@@ -56,7 +59,7 @@ impl Database {
     pub fn open_existing(path: &Path) -> Result<Self, StoreError> {
         require_named(path)?;
         let database = Self::locate(path)?;
-        check_format(&database.lend()?)?;
+        check_format(&database.lend(wait::TO_CHANGE)?)?;
         Ok(database)
     }
 
@@ -73,14 +76,43 @@ impl Database {
         if !metadata.is_file() || metadata.len() == 1 {
             return Err(foreign());
         }
-        Ok(Self { path, idle: Mutex::default() })
+        Ok(Self { backlog: Backlog::beside(&path), path, idle: Mutex::default() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn backlog(&self) -> &Backlog {
+        &self.backlog
+    }
+
+    /// Begins a transaction, and checks that no newer version has taken the file over.
+    pub fn start(&self, access: Access) -> Result<Lease<'_>, StoreError> {
+        let connection = self.lend(wait::limit(access))?;
+        match access {
+            Access::Write => connection.begin_change()?,
+            Access::Read => connection.run("BEGIN").and_then(|()| check_format(&connection))?,
+        }
+        Ok(connection)
     }
 
     /// Each transaction has a connection to itself, so threads take turns just as processes do.
-    pub fn lend(&self) -> Result<Lease<'_>, StoreError> {
+    pub fn lend(&self, limit: Duration) -> Result<Lease<'_>, StoreError> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let connection = idle.map_or_else(|| self.connect().map_err(failure), Ok)?;
-        Ok(Lease { database: self, connection: Some(connection) })
+        if let Some(connection) = idle {
+            return Ok(Lease::new(self, connection, limit));
+        }
+        let mut connection = Lease::new(self, self.connect().map_err(failure)?, limit);
+        if let Err(error) = connection.execute_batch(SETTINGS) {
+            connection.discard();
+            return Err(failure(error));
+        }
+        Ok(connection)
+    }
+
+    pub fn take_back(&self, connection: Connection) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(connection);
     }
 
     fn connect(&self) -> rusqlite::Result<Connection> {
@@ -90,74 +122,12 @@ impl Database {
             Connection::open_with_flags(&self.path, flags)?
         };
         // A log is someone else's. Closing must not fold it into a database that we refuse.
-        let mut log = self.path.clone().into_os_string();
-        log.push("-wal");
-        connection
-            .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, Path::new(&log).exists())?;
+        let has_log = beside(&self.path, "-wal").exists();
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
-        connection.set_prepared_statement_cache_capacity(32);
+        connection.set_prepared_statement_cache_capacity(48);
         connection.busy_handler(Some(wait_for_lock))?;
-        connection.execute_batch(SETTINGS)?;
         Ok(connection)
-    }
-}
-
-/// SQLite's own handler backs off to 100 ms, which lets busy writers starve a waiting one.
-fn wait_for_lock(attempts: i32) -> bool {
-    std::thread::sleep(Duration::from_millis(1));
-    attempts < 60_000
-}
-
-/// A borrowed connection. A transaction that is left open on it is rolled back.
-pub(super) struct Lease<'a> {
-    database: &'a Database,
-    connection: Option<Connection>,
-}
-
-impl Lease<'_> {
-    pub fn run(&self, sql: &str) -> Result<(), StoreError> {
-        self.change(sql, [])
-    }
-
-    pub fn change(&self, sql: &str, values: impl rusqlite::Params) -> Result<(), StoreError> {
-        let changed = self.prepare_cached(sql).and_then(|mut statement| statement.execute(values));
-        changed.map(drop).map_err(failure)
-    }
-
-    pub fn rows<T>(
-        &self,
-        sql: &str,
-        values: impl rusqlite::Params,
-        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>, StoreError> {
-        let mut statement = self.prepare_cached(sql).map_err(failure)?;
-        statement.query_map(values, read).and_then(Iterator::collect).map_err(failure)
-    }
-
-    /// The first column of each row.
-    pub fn column<T: rusqlite::types::FromSql>(
-        &self,
-        sql: &str,
-        values: impl rusqlite::Params,
-    ) -> Result<Vec<T>, StoreError> {
-        self.rows(sql, values, |row| row.get(0))
-    }
-}
-
-impl Deref for Lease<'_> {
-    type Target = Connection;
-
-    fn deref(&self) -> &Connection {
-        self.connection.as_ref().expect("only `drop` takes the connection")
-    }
-}
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        if self.is_autocommit() || self.run("ROLLBACK").is_ok() {
-            let mut idle = self.database.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            idle.extend(self.connection.take());
-        }
     }
 }
 
@@ -167,24 +137,34 @@ static CREATING: Mutex<()> = Mutex::new(());
 
 /// SQLite would make the file 0644. It gives a journal the mode of its database.
 fn create_missing(path: &Path) -> Result<(), StoreError> {
+    let _creating = CREATING.lock();
+    if let Some(parent) = path.parent().filter(|parent| !parent.as_os_str().is_empty()) {
+        create_directories(parent)?;
+    }
+    match create_private(path) {
+        Err(error) if !path.exists() => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Makes what is missing of `path` with mode 0700, whatever the umask.
+pub(super) fn create_directories(path: &Path) -> Result<(), StoreError> {
+    #[cfg(unix)]
+    return crate::store::fs::root::create_missing(path);
+    #[cfg(not(unix))]
+    Ok(fs::create_dir_all(path)?)
+}
+
+/// Makes a file of mode 0600, whatever the umask.
+pub(super) fn create_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.write(true).create_new(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-
-    let _creating = CREATING.lock();
-    if let Some(parent) = path.parent().filter(|parent| !parent.as_os_str().is_empty()) {
-        #[cfg(unix)]
-        crate::store::fs::root::create_missing(parent)?;
-        #[cfg(not(unix))]
-        fs::create_dir_all(parent)?;
-    }
-    match options.open(path) {
-        #[cfg(unix)]
-        Ok(file) => Ok(file.set_permissions(private())?),
-        Err(error) if !path.exists() => Err(error.into()),
-        _ => Ok(()),
-    }
+    let file = options.open(path)?;
+    #[cfg(unix)]
+    file.set_permissions(private())?;
+    Ok(file)
 }
 
 #[cfg(unix)]
@@ -237,9 +217,7 @@ pub(super) fn failure(error: rusqlite::Error) -> StoreError {
         Some(error) if error.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_DIR_FSYNC => {
             return StoreError::from(ErrorKind::Io).after_the_change();
         }
-        Some(error) if error.code == ErrorCode::DatabaseBusy => {
-            "another program has kept it locked for a minute"
-        }
+        Some(error) if error.code == ErrorCode::DatabaseBusy => return StoreError::busy(),
         Some(error) => rusqlite::ffi::code_to_str(error.extended_code.get()),
         None => "it holds a value of the wrong type",
     };

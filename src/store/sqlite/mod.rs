@@ -1,15 +1,21 @@
 //! A store in one SQLite file.
 
+mod backlog;
 mod database;
+mod erasure;
+mod lease;
+mod notes;
+mod removal;
+mod reserve;
 mod transaction;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use self::database::{Database, Lease, check_format, failure};
+use self::database::Database;
 use self::transaction::SqliteTransaction;
 use super::absent::Absent;
-use super::{Access, ErrorKind, Key, Store, StoreError, Transaction};
+use super::{Access, Key, Store, StoreError, Transaction, rows};
 
 /// Keeps memories in a SQLite database, which threads and processes can share.
 ///
@@ -40,7 +46,7 @@ impl SqliteStore {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Unsupported`] if it is another program's or a newer version's. It is then left
+    /// [`Unsupported`](super::ErrorKind::Unsupported) if it is another program's or a newer version's. It is then left
     /// as it was.
     pub fn open(file: impl AsRef<Path>) -> Result<Self, StoreError> {
         Database::open(file.as_ref()).map(Self::main_tree)
@@ -50,7 +56,7 @@ impl SqliteStore {
     ///
     /// # Errors
     ///
-    /// Also [`ErrorKind::NotFound`], if `file` is missing.
+    /// Also [`NotFound`](super::ErrorKind::NotFound), if `file` is missing.
     pub fn open_existing(file: impl AsRef<Path>) -> Result<Self, StoreError> {
         Database::open_existing(file.as_ref()).map(Self::main_tree)
     }
@@ -59,13 +65,14 @@ impl SqliteStore {
         Self { database: Arc::new(database), tree: String::new() }
     }
 
-    fn start(&self, access: Access) -> Result<Lease<'_>, StoreError> {
-        let connection = self.database.lend()?;
-        // A transaction that reads first cannot wait for the right to write: SQLite fails it.
-        connection.run(if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" })?;
-        // A newer version may have taken the file over since it was opened.
-        check_format(&connection)?;
-        Ok(connection)
+    /// Whether an erasure found no room on the disk to rebuild the database. The next one tries
+    /// again, also if its partition does not exist.
+    ///
+    /// # Errors
+    ///
+    /// If the database cannot be read.
+    pub fn is_rebuild_due(&self) -> Result<bool, StoreError> {
+        erasure::is_rebuild_due(&self.database.start(Access::Read)?)
     }
 
     fn key_of(&self, partition: Key<'_>) -> String {
@@ -75,7 +82,7 @@ impl SqliteStore {
 
 impl Store for SqliteStore {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, StoreError> {
-        let connection = self.start(access)?;
+        let connection = self.database.start(access)?;
         let found = connection.column("SELECT id FROM trees WHERE key = ?1", [&self.tree])?.pop();
         let tree = match (found, access) {
             (Some(tree), _) => tree,
@@ -89,35 +96,17 @@ impl Store for SqliteStore {
     }
 
     fn partition(&self, key: Key<'_>) -> Result<Box<dyn Store>, StoreError> {
-        Ok(Box::new(Self { database: Arc::clone(&self.database), tree: self.key_of(key) }))
+        Ok(Box::new(Self { tree: self.key_of(key), ..self.clone() }))
     }
 
     fn partitions(&self) -> Result<Vec<String>, StoreError> {
         let sql = "SELECT substr(key, length(?1) + 1) FROM trees WHERE key >= ?1 AND key < ?2";
-        let below: Vec<String> = self.start(Access::Read)?.column(sql, range_below(&self.tree))?;
-        let keys = below.iter().filter_map(|key| key.split('/').next());
-        Ok(keys.collect::<std::collections::BTreeSet<_>>().into_iter().map(Into::into).collect())
+        let connection = self.database.start(Access::Read)?;
+        Ok(rows::partition_keys(&connection.column(sql, range_below(&self.tree))?))
     }
 
     fn erase_partition(&self, key: Key<'_>) -> Result<(), StoreError> {
-        let key = self.key_of(key);
-        let (first, end) = range_below(&key);
-        let connection = self.start(Access::Write)?;
-        let sql = "DELETE FROM trees WHERE key = ?1 OR (key >= ?2 AND key < ?3) RETURNING id";
-        for tree in connection.column::<i64>(sql, (&key, first, end))? {
-            connection.change("DELETE FROM entries WHERE tree = ?1", [tree])?;
-            connection.change("DELETE FROM notes WHERE tree = ?1", [tree])?;
-        }
-        connection.run("COMMIT")?;
-
-        // What we free is zeroed, but another program that opened the file may have left copies.
-        connection.execute_batch("VACUUM").map_err(failure)?;
-        // There is a log only if an operator has turned it on.
-        if connection.column::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", [])? == [true] {
-            let message = "The write-ahead log is in use, and still holds erased text. Try again.";
-            return Err(StoreError::new(ErrorKind::Io, message));
-        }
-        Ok(())
+        erasure::erase(&self.database, &self.key_of(key))
     }
 }
 

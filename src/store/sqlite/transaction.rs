@@ -1,17 +1,25 @@
 //! One SQLite transaction on one tree.
 
 use std::io::Read;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use rusqlite::Row;
 
-use super::database::{Lease, failure};
-use super::range_below;
+use super::database::failure;
+use super::lease::Lease;
+use super::removal::{empty_trash, has_trash, remove_entries};
+use super::{notes, range_below};
 use crate::path::MemoryPath;
+use crate::store::rows::{self, Rows, split};
 use crate::store::{
     Access, Change, Entry, ErrorKind, Key, Kind, Metadata, StoreError, Transaction,
-    check_unreserved,
+    check_unreserved, wait,
 };
+
+/// Selects one row of `entries` by tree, parent and name.
+const ENTRY: &str = "tree = ?1 AND parent = ?2 AND name = ?3";
+/// How long a reader waits to write a note that could go into the backlog instead.
+const BEFORE_BACKLOG: Duration = Duration::from_millis(100);
 
 pub(super) struct SqliteTransaction<'a> {
     pub connection: Lease<'a>,
@@ -19,44 +27,32 @@ pub(super) struct SqliteTransaction<'a> {
     pub access: Access,
 }
 
-/// A file or a directory.
-struct Node {
-    metadata: Metadata,
-    /// A file's row in the table `contents`.
-    content: Option<i64>,
-}
-
-impl Node {
-    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let (content, size, modified): (Option<i64>, i64, i64) =
-            (row.get("content")?, row.get("size")?, row.get("modified")?);
-        let kind = if content.is_some() { Kind::File } else { Kind::Directory };
-        let modified = SystemTime::UNIX_EPOCH + Duration::from_nanos(modified.unsigned_abs());
-        let metadata = Metadata::new(kind, size.unsigned_abs()).with_modified(modified);
-        Ok(Self { metadata, content })
-    }
-}
-
 impl Transaction for SqliteTransaction<'_> {
     fn metadata(&mut self, path: MemoryPath<'_>) -> Result<Metadata, StoreError> {
-        Ok(self.find(path)?.metadata)
+        self.find(path)
     }
 
     fn open(&mut self, path: MemoryPath<'_>) -> Result<Box<dyn Read + '_>, StoreError> {
-        let content = self.find(path)?.content.ok_or(ErrorKind::IsDirectory)?;
+        check_unreserved(path)?;
+        if path.is_root() {
+            return Err(ErrorKind::IsDirectory.into());
+        }
+        let sql = "SELECT content FROM entries WHERE tree = ?1 AND parent = ?2 AND name = ?3";
+        let found = self.connection.column::<Option<i64>>(sql, self.key_of(path))?.pop();
+        let content = found.ok_or(ErrorKind::NotFound)?.ok_or(ErrorKind::IsDirectory)?;
         let blob = self.connection.blob_open(c"main", c"contents", c"bytes", content, true);
         Ok(Box::new(blob.map_err(failure)?))
     }
 
     fn list(&mut self, path: MemoryPath<'_>) -> Result<Vec<Entry>, StoreError> {
-        if self.find(path)?.content.is_some() {
+        if self.find(path)?.kind() != Kind::Directory {
             return Err(ErrorKind::NotDirectory.into());
         }
         self.connection.rows(
-            "SELECT name, content, size, modified FROM entries
+            "SELECT content, size, modified, name FROM entries
              WHERE tree = ?1 AND parent = ?2 ORDER BY name",
             (self.tree, format!("{path}/")),
-            |row| Ok(Entry::new(row.get::<_, String>("name")?, Node::read(row)?.metadata)),
+            |row| Ok(Entry::new(row.get::<_, String>(3)?, describe(row)?)),
         )
     }
 
@@ -73,12 +69,11 @@ impl Transaction for SqliteTransaction<'_> {
     }
 
     fn note(&mut self, key: Key<'_>) -> Result<Option<Vec<u8>>, StoreError> {
-        let sql = "SELECT value FROM notes WHERE tree = ?1 AND key = ?2";
-        Ok(self.connection.column(sql, (self.tree, key.as_str()))?.pop())
+        notes::get(&self.connection, self.tree, key.as_str())
     }
 
     fn note_keys(&mut self) -> Result<Vec<String>, StoreError> {
-        self.connection.column("SELECT key FROM notes WHERE tree = ?1 ORDER BY key", [self.tree])
+        notes::keys(&self.connection, self.tree)
     }
 
     fn set_note(&mut self, key: Key<'_>, value: Option<&[u8]>) -> Result<(), StoreError> {
@@ -96,116 +91,71 @@ impl Transaction for SqliteTransaction<'_> {
         }
         // A reader must let go before it can wait its turn to write.
         self.connection.run("COMMIT")?;
+        self.connection.wait_for(value.map_or(wait::TO_JOT, |_| BEFORE_BACKLOG));
         let jotted = self
             .connection
-            .run("BEGIN IMMEDIATE")
+            .begin_writing()
             .and_then(|()| self.put_note(key, value))
             .and_then(|()| self.connection.run("COMMIT"));
-        if !self.connection.is_autocommit() {
-            self.connection.run("ROLLBACK")?;
+        self.connection.wait_for(wait::TO_READ);
+        self.connection.roll_back()?;
+        self.connection.run("BEGIN")?;
+        match (jotted, value) {
+            (Err(error), Some(value)) if error.is_busy() && !self.connection.is_disk_full() => {
+                self.connection.backlog().add(self.tree, key.as_str(), value)
+            }
+            (jotted, _) => jotted,
         }
-        self.connection.run("BEGIN").and(jotted)
     }
 
     fn commit(self: Box<Self>) -> Result<(), StoreError> {
         self.require_open()?;
-        self.connection.run("COMMIT")
-    }
-}
-
-impl SqliteTransaction<'_> {
-    fn make(&self, change: Change<'_>) -> Result<(), StoreError> {
-        match change {
-            Change::Create { path, content } => {
-                self.make_room(path)?;
-                self.insert_file(path, content)
-            }
-            Change::Write { path, content } => {
-                match self.look_up(path)? {
-                    Some(Node { content: None, .. }) => return Err(ErrorKind::IsDirectory.into()),
-                    Some(_) => self.delete_entry(path)?,
-                    None => self.make_room(path)?,
-                }
-                self.insert_file(path, content)
-            }
-            Change::Delete { path } => {
-                self.find(path)?;
-                let (first, end) = range_below(path.as_str());
-                self.connection.change(
-                    "DELETE FROM entries WHERE tree = ?1 AND parent >= ?2 AND parent < ?3",
-                    (self.tree, first, end),
-                )?;
-                self.delete_entry(path)
-            }
-            Change::Rename { from, to } => {
-                self.find(from)?;
-                self.make_room(to)?;
-                self.move_entries(from, to)
-            }
-        }
-    }
-
-    fn look_up(&self, path: MemoryPath<'_>) -> Result<Option<Node>, StoreError> {
-        if path.is_root() {
-            return Ok(Some(Node { metadata: Metadata::new(Kind::Directory, 0), content: None }));
-        }
-        let (parent, name) = split(path);
-        let sql = "SELECT content, size, modified FROM entries
-                   WHERE tree = ?1 AND parent = ?2 AND name = ?3";
-        Ok(self.connection.rows(sql, (self.tree, parent, name), Node::read)?.pop())
-    }
-
-    fn find(&self, path: MemoryPath<'_>) -> Result<Node, StoreError> {
-        check_unreserved(path)?;
-        self.look_up(path)?.ok_or_else(|| ErrorKind::NotFound.into())
-    }
-
-    /// Requires `path` to be free, and makes its missing parents.
-    fn make_room(&self, path: MemoryPath<'_>) -> Result<(), StoreError> {
-        if self.look_up(path)?.is_some() {
-            return Err(ErrorKind::AlreadyExists.into());
-        }
-        for parent in std::iter::successors(path.parent(), |path| path.parent()) {
-            match self.look_up(parent)? {
-                None => self.insert_entry(parent, None, 0)?,
-                Some(Node { content: None, .. }) => break,
-                Some(_) => return Err(ErrorKind::NotDirectory.into()),
-            }
+        let has_trash = self.access == Access::Write && has_trash(&self.connection)?;
+        self.connection.run("COMMIT")?;
+        if has_trash {
+            // The change is made, and the next one carries on from where this fails.
+            let _ = empty_trash(&self.connection);
         }
         Ok(())
     }
+}
 
-    fn insert_file(&self, path: MemoryPath<'_>, content: &[u8]) -> Result<(), StoreError> {
-        self.connection.change("INSERT INTO contents (bytes) VALUES (?1)", [content])?;
-        self.insert_entry(path, Some(self.connection.last_insert_rowid()), content.len())
+impl Rows for SqliteTransaction<'_> {
+    fn look_up(&mut self, path: MemoryPath<'_>) -> Result<Option<Metadata>, StoreError> {
+        let sql = "SELECT content, size, modified FROM entries
+                   WHERE tree = ?1 AND parent = ?2 AND name = ?3";
+        Ok(self.connection.rows(sql, self.key_of(path), describe)?.pop())
     }
 
-    fn insert_entry(
-        &self,
-        path: MemoryPath<'_>,
-        content: Option<i64>,
-        size: usize,
-    ) -> Result<(), StoreError> {
+    fn insert(&mut self, path: MemoryPath<'_>, content: Option<&[u8]>) -> Result<(), StoreError> {
+        if let Some(bytes) = content {
+            self.connection.change("INSERT INTO contents (bytes) VALUES (?1)", [bytes])?;
+        }
+        let row = content.map(|_| self.connection.last_insert_rowid());
         let (parent, name) = split(path);
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         self.connection.change(
             "INSERT INTO entries (tree, parent, name, content, size, modified)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-            (self.tree, parent, name, content, size as i64, now as i64),
+            (self.tree, parent, name, row, content.map_or(0, <[u8]>::len) as i64, rows::now()),
         )
     }
 
-    fn delete_entry(&self, path: MemoryPath<'_>) -> Result<(), StoreError> {
-        let (parent, name) = split(path);
-        let sql = "DELETE FROM entries WHERE tree = ?1 AND parent = ?2 AND name = ?3";
-        self.connection.change(sql, (self.tree, parent, name))
+    fn replace(&mut self, file: MemoryPath<'_>, content: &[u8]) -> Result<(), StoreError> {
+        self.connection.change(&format!("DELETE FROM entries WHERE {ENTRY}"), self.key_of(file))?;
+        self.insert(file, Some(content))
     }
 
-    fn move_entries(&self, from: MemoryPath<'_>, to: MemoryPath<'_>) -> Result<(), StoreError> {
+    fn remove(&mut self, path: MemoryPath<'_>) -> Result<(), StoreError> {
+        let (first, end) = range_below(path.as_str());
+        let below = "tree = ?1 AND parent >= ?2 AND parent < ?3";
+        remove_entries(&self.connection, below, (self.tree, &first, &end))?;
+        remove_entries(&self.connection, ENTRY, self.key_of(path))
+    }
+
+    fn relocate(&mut self, from: MemoryPath<'_>, to: MemoryPath<'_>) -> Result<(), StoreError> {
         let ((old_parent, old_name), (new_parent, new_name)) = (split(from), split(to));
         self.connection.change(
-            "UPDATE entries SET parent = ?4, name = ?5
-             WHERE tree = ?1 AND parent = ?2 AND name = ?3",
+            &format!("UPDATE entries SET parent = ?4, name = ?5 WHERE {ENTRY}"),
             (self.tree, old_parent, old_name, new_parent, new_name),
         )?;
         // `substr` counts characters, so the length is SQLite's too.
@@ -216,20 +166,17 @@ impl SqliteTransaction<'_> {
             (self.tree, first, end, to.as_str()),
         )
     }
+}
+
+impl SqliteTransaction<'_> {
+    fn key_of<'p>(&self, path: MemoryPath<'p>) -> (i64, &'p str, &'p str) {
+        let (parent, name) = split(path);
+        (self.tree, parent, name)
+    }
 
     fn put_note(&self, key: Key<'_>, value: Option<&[u8]>) -> Result<(), StoreError> {
         self.require_open()?;
-        match value {
-            // A reader's tree may have been erased while it waited.
-            Some(value) => self.connection.change(
-                "REPLACE INTO notes (tree, key, value) SELECT id, ?2, ?3 FROM trees WHERE id = ?1",
-                (self.tree, key.as_str(), value),
-            ),
-            None => self.connection.change(
-                "DELETE FROM notes WHERE tree = ?1 AND key = ?2",
-                (self.tree, key.as_str()),
-            ),
-        }
+        notes::put(&self.connection, self.tree, key.as_str(), value)
     }
 
     /// SQLite ends a transaction by itself on some errors, such as a full disk. Later statements
@@ -243,8 +190,7 @@ impl SqliteTransaction<'_> {
     }
 }
 
-/// The columns `parent`, which ends in a slash, and `name`.
-fn split(path: MemoryPath<'_>) -> (&str, &str) {
-    let text = path.as_str();
-    text.split_at(text.rfind('/').map_or(0, |slash| slash + 1))
+/// Takes the columns `content`, `size` and `modified`.
+fn describe(row: &Row<'_>) -> rusqlite::Result<Metadata> {
+    Ok(rows::describe(row.get::<_, Option<i64>>(0)?.is_some(), row.get(1)?, row.get(2)?))
 }

@@ -87,7 +87,7 @@ fn one_call_serves_every_path_that_fits_and_the_walk_the_rest() {
             rustix::fs::ResolveFlags::empty(),
         );
         assert!(probe.is_err(), "the kernel has openat2, but it is not used");
-        return eprintln!("NOT TESTED: openat2 is not allowed here");
+        return crate::skip::not_tested("openat2 is not allowed here");
     }
     assert_eq!(in_one_call(&[b"d", b"file"]), Some(None));
     assert_eq!(in_one_call(&[long; 4]), Some(Some(Errno::NOENT)));
