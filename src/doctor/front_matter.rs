@@ -11,7 +11,7 @@ use yaml_rust2::scanner::TScalarStyle;
 use super::report::quote;
 
 /// Front matter must end within this much of a file.
-pub(super) const MAX_BYTES: u64 = 256 << 10;
+const MAX_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 64;
 
 pub(super) struct Document<'a> {
@@ -31,6 +31,8 @@ pub(super) struct Fields {
     pub name: Option<Field>,
     /// `metadata.type`, or in older files `type`.
     pub kind: Option<Field>,
+    /// The line at which YAML takes the rest of the description for a comment.
+    pub description_cut: Option<usize>,
 }
 
 pub(super) struct Field {
@@ -47,6 +49,7 @@ impl<'a> Document<'a> {
     pub fn split(file: &'a [u8]) -> Self {
         let text = file.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(file);
         let bom = file.len() - text.len();
+        let text = &text[..text.len().min(MAX_BYTES)];
         let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
         let mut lines = text.split_inclusive(|&byte| byte == line_end);
         let Some(opening) = lines.next().filter(|line| line.trim_ascii_end() == b"---") else {
@@ -105,14 +108,33 @@ fn read_fields(yaml: &str) -> Result<Fields, Broken> {
             broken(error.marker().line() + 1, &format!("is not valid YAML: {}", error.info()))
         })?;
         if event == Event::StreamEnd {
-            return Ok(Fields { name: reader.name, kind: reader.kind.or(reader.older_kind) });
+            let description_cut = reader.description_line.and_then(|line| find_cut(yaml, line));
+            let (name, kind) = (reader.name, reader.kind.or(reader.older_kind));
+            return Ok(Fields { name, kind, description_cut });
         }
         reader.take(event, mark.line() + 1)?;
     }
 }
 
+/// The line, from `key_line` on, at which a value with no quotes meets ` #`.
+fn find_cut(yaml: &str, key_line: usize) -> Option<usize> {
+    let mut lines = (2..).zip(yaml.lines()).skip(key_line - 2);
+    let (key, value) = lines.next()?.1.split_once(':')?;
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let continuation = lines.take_while(|(_, line)| indent(line) > indent(key));
+    let mut lines = std::iter::once((key_line, value))
+        .chain(continuation)
+        .skip_while(|(_, line)| line.trim().is_empty())
+        .peekable();
+    lines.peek().filter(|(_, line)| {
+        !line.trim_start().starts_with(['"', '\'', '|', '>', '[', '{', '&', '!'])
+    })?;
+    lines.find(|(_, line)| line.contains(" #") || line.contains("\t#")).map(|(number, _)| number)
+}
+
 #[derive(Default)]
 struct Reader {
+    description_line: Option<usize>,
     open: Vec<Collection>,
     anchored_text: HashMap<usize, String>,
     name: Option<Field>,
@@ -127,6 +149,7 @@ struct Collection {
     keys: HashSet<String>,
     /// The latest key, which is empty unless it is plain text.
     key: String,
+    key_line: usize,
     is_in_value: bool,
 }
 
@@ -181,14 +204,20 @@ impl Reader {
         };
         parent.is_in_value = !parent.is_in_value;
         if !parent.is_in_value {
+            // The parser places a missing value at whatever comes next.
+            let line = if matches!(node, Node::Null) { parent.key_line } else { line };
             return self.take_value(node, line);
         }
+        parent.key_line = line;
         parent.key.clear();
         if let Node::Text(key) = node {
             if !parent.keys.insert(key.clone()) {
                 return Err(broken(line, &format!("has the key {} twice", quote(key))));
             }
             parent.key.clone_from(key);
+            if key == "description" && self.open.len() == 1 {
+                self.description_line = Some(line);
+            }
         }
         Ok(())
     }
@@ -205,6 +234,7 @@ impl Reader {
             _ => return Ok(()),
         };
         let text = match node {
+            Node::Null if keys == ["name"] => Some(&String::new()),
             Node::Null => return Ok(()),
             Node::Text(text) => Some(text),
             Node::Alias(anchor) => self.anchored_text.get(anchor),

@@ -5,8 +5,9 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
 
+use super::permissions::{LooseModes, is_loose};
 use super::report::{Fault, Findings};
-use super::tree::{check_kind, check_permissions, is_loose};
+use super::tree::check_kind;
 use crate::handler::escape::Escaped;
 use crate::path::MemoryPath;
 use crate::store::{Kind, STUCK_PREFIX, is_reserved};
@@ -14,9 +15,9 @@ use crate::store::{Kind, STUCK_PREFIX, is_reserved};
 const ROOT: &str = MemoryPath::ROOT.as_str();
 
 /// `location` is a store's directory or database, with no link in its path.
-pub(super) fn examine(location: &Path, findings: &mut Findings) {
+pub(super) fn examine(location: &Path, modes: &mut LooseModes, findings: &mut Findings) {
     if location.is_dir() {
-        check_bookkeeping(location, findings);
+        check_bookkeeping(location, modes, findings);
     } else {
         check_database(location, findings);
     }
@@ -37,10 +38,10 @@ fn check_database(database: &Path, findings: &mut Findings) {
     }
 }
 
-fn check_bookkeeping(root: &Path, findings: &mut Findings) {
+fn check_bookkeeping(root: &Path, modes: &mut LooseModes, findings: &mut Findings) {
     for (entry, path, metadata) in list(root, ROOT, is_reserved, findings) {
         check_kind(&path, kind_of(&metadata), findings);
-        check_permissions(&path, kind_of(&metadata), mode_of(&metadata), findings);
+        modes.note(&path, kind_of(&metadata), mode_of(&metadata));
         if is_stuck(entry.file_name().as_encoded_bytes()) {
             report_stuck(&path, findings);
         } else if kind_of(&metadata) == Kind::Directory {

@@ -3,44 +3,50 @@
 //! An index may hand on to another. But a memory that mentions another does not list it: "this
 //! replaces [the old rule](old.md)" is just how a stale rule stays on disk.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
 use super::front_matter::Document;
-use super::markdown::{self, Link, has_markdown_name};
+use super::loaded::Load;
+use super::markdown::{Form, Link, MAX_PARSED_BYTES, Page, has_markdown_name};
+use super::memories::Names;
 use super::report::{Fault, Findings, quote};
+use super::retired::is_retired;
 use super::secrets::line_feeds;
 use super::target::{Resolver, Target};
 use super::tree::{Node, Tree, is_hidden, reachable};
-use crate::handler::utf16;
+use crate::handler::decode::as_utf8;
 use crate::path::MemoryPath;
 use crate::store::{StoreError, Transaction};
 
-const ENTRY_POINT: &str = "MEMORY.md";
+pub(crate) const ENTRY_POINT: &str = "MEMORY.md";
 /// What stands for a directory that an index links to.
 const DIRECTORY_INDEXES: [&str; 4] = [ENTRY_POINT, "index.md", "INDEX.md", "README.md"];
-/// How much of `MEMORY.md` Claude Code loads.
-const MAX_LOADED_LINES: usize = 200;
-const MAX_LOADED_BYTES: u64 = 25_000;
-/// A Markdown parser takes many times its input in memory.
-const MAX_PARSED_BYTES: usize = 1 << 20;
 
-pub(super) fn is_entry_point(path: MemoryPath<'_>) -> bool {
+/// A line of an index that lists `target` as current.
+pub(super) struct Listing<'a> {
+    pub index: MemoryPath<'a>,
+    pub line: usize,
+    pub target: MemoryPath<'a>,
+}
+
+pub(crate) fn is_entry_point(path: MemoryPath<'_>) -> bool {
     path.names().last() == Some(ENTRY_POINT) && !is_hidden(path)
 }
 
 pub(super) fn examine<'a>(
     transaction: &mut dyn Transaction,
     tree: &'a Tree,
+    names: &Names<'a>,
     host_root: Option<&'a [String]>,
     findings: &mut Findings,
-) {
+) -> Vec<Listing<'a>> {
     let files = || tree.files().map(|(path, _)| path);
     let pending: Vec<_> = files().filter(|path| is_entry_point(*path)).collect();
     let indexed: HashSet<_> = pending.iter().filter_map(|index| index.parent()).collect();
     let listed = pending.iter().copied().collect();
-    let mut walk =
-        Walk { tree, resolver: Resolver::new(tree, host_root), findings, pending, listed };
+    let resolver = Resolver::new(tree, host_root);
+    let mut walk = Walk { tree, names, resolver, findings, pending, listed, current: Vec::new() };
     while let Some(path) = walk.pending.pop() {
         if let Err(error) = walk.read(transaction, path) {
             walk.findings.unreadable(path.as_str(), "The file", &error);
@@ -59,14 +65,17 @@ pub(super) fn examine<'a>(
             walk.findings.add(Fault::Unlisted, path.as_str(), None, &message);
         }
     }
+    walk.current
 }
 
 struct Walk<'a, 'f> {
     tree: &'a Tree,
+    names: &'f Names<'a>,
     resolver: Resolver<'a>,
     findings: &'f mut Findings,
     pending: Vec<MemoryPath<'a>>,
     listed: HashSet<MemoryPath<'a>>,
+    current: Vec<Listing<'a>>,
 }
 
 impl<'a> Walk<'a, '_> {
@@ -76,11 +85,10 @@ impl<'a> Walk<'a, '_> {
         path: MemoryPath<'a>,
     ) -> Result<(), StoreError> {
         let mut bytes = Vec::new();
-        let file = utf16::as_utf8(transaction.open(path)?)?;
-        file.take(MAX_PARSED_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if is_entry_point(path) {
-            self.check_length(path, &bytes);
-        }
+        as_utf8(transaction.open(path)?)
+            .take(MAX_PARSED_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        let cut = self.check_length(path, &bytes);
         let name = path.names().last().unwrap_or_default().to_ascii_lowercase();
         let is_index = is_entry_point(path) || name == "index.md";
         if is_index && bytes.len() > MAX_PARSED_BYTES {
@@ -93,34 +101,58 @@ impl<'a> Walk<'a, '_> {
         if !is_index && document.has_front_matter() && !name.contains("index") {
             return Ok(());
         }
+        let is_catalogue = is_index || name.contains("index") || name == "readme.md";
         let (front, body) = bytes.split_at(document.body_start);
-        let first_line = 1 + line_feeds(front);
-        for link in markdown::links(&String::from_utf8_lossy(body)) {
+        let body = String::from_utf8_lossy(body);
+        let mut first_lines = HashMap::new();
+        for link in Page::parse(&body, 1 + line_feeds(front)).links {
             let (fault, message) = match self.resolve(path, &link) {
+                _ if link.form == Form::Mention && !is_catalogue => continue,
                 Target::Found(target, node) if is_index || link.is_entry => {
                     self.list(target, node, path);
+                    first_lines.entry(target).or_insert(link.line);
+                    if let Some(target) =
+                        reachable(target).filter(|_| is_catalogue && !is_retired(&body, &link))
+                    {
+                        self.current.push(Listing { index: path, line: link.line, target });
+                    }
                     continue;
                 }
                 // Any other file may well point at the project around the folder.
-                _ if !is_index => continue,
+                _ if !is_index || link.form == Form::Mention => continue,
                 Target::Outside => (Fault::IndexLinkOutside, "points outside the root"),
-                Target::Missing if !link.is_wiki => (Fault::IndexLinkBroken, "points at nothing"),
+                Target::Missing if link.form == Form::Ordinary => {
+                    (Fault::IndexLinkBroken, "points at nothing")
+                }
                 _ => continue,
             };
             let message = format!("The link to {} {message}.", quote(&link.destination));
-            self.findings.add(fault, path.as_str(), Some(first_line + link.line), &message);
+            self.findings.add(fault, path.as_str(), Some(link.line), &message);
+        }
+        for (target, line) in first_lines {
+            if cut.is_some_and(|cut| line >= cut) && target != path.as_str() {
+                let message = format!(
+                    "{path} lists it at line {line}, which is not loaded, so a model does not know of it."
+                );
+                self.findings.add(Fault::BelowIndexCut, target, None, &message);
+            }
         }
         Ok(())
     }
 
     fn resolve(&self, from: MemoryPath<'_>, link: &Link) -> Target<'a> {
-        match self.resolver.resolve(from, &link.destination) {
-            Target::Missing if link.is_wiki => {
-                let name = link.destination.split('#').next().unwrap_or_default();
-                self.resolver.resolve(from, &format!("{name}.md"))
-            }
-            target => target,
-        }
+        let target = self.resolver.resolve(from, &link.destination);
+        let name = match (&target, link.form) {
+            (Target::Found(..), _) | (_, Form::Ordinary) => None,
+            (_, Form::Wiki) => Some(&*link.destination),
+            // As in `~/.claude/projects/x/memory/a.md`, or `a.md` under a directory's heading.
+            (_, Form::Mention) => link.destination.rsplit("memory/").next(),
+        };
+        let named = name.and_then(|name| self.names.find(from, name)).filter(|path| {
+            link.form == Form::Wiki || name.is_some_and(|name| path.as_str().ends_with(name))
+        });
+        let named = named.and_then(|path| self.tree.find(path.as_str()));
+        named.map_or(target, |(path, node)| Target::Found(path, node))
     }
 
     fn list(&mut self, target: &'a str, node: Node, from: MemoryPath<'_>) {
@@ -148,17 +180,14 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn check_length(&mut self, path: MemoryPath<'_>, bytes: &[u8]) {
-        // Blank lines at the end lose nothing by being left out.
-        let text = bytes.trim_ascii_end();
-        let limit = if line_feeds(text) >= MAX_LOADED_LINES {
-            "200 lines"
-        } else if text.len() as u64 > MAX_LOADED_BYTES || bytes.len() > MAX_PARSED_BYTES {
-            "25 KB"
-        } else {
-            return;
-        };
-        let message = format!("It is over {limit}, and what follows is not loaded. Shorten it.");
+    /// Returns the first line that is not loaded.
+    fn check_length(&mut self, path: MemoryPath<'_>, bytes: &[u8]) -> Option<usize> {
+        let cut = is_entry_point(path).then(|| Load::of(&String::from_utf8_lossy(bytes)))?.cut?;
+        let message = format!(
+            "It is over {}, so from line {} on, {} characters are not loaded. Shorten it.",
+            cut.limit, cut.line, cut.lost_characters
+        );
         self.findings.add(Fault::IndexTooLong, path.as_str(), None, &message);
+        Some(cut.line)
     }
 }

@@ -1,25 +1,40 @@
 //! Finds faults in a store or a Claude Code memory folder, and changes nothing.
 //!
-//! `tree` looks at names, `content` at each file, and `index` at what `MEMORY.md` lists. All of
-//! them read through [`Store`], so no link is followed, whether on disk or in Markdown. `host`
-//! looks at the store's own files.
+//! `tree` looks at names, `content` at each file, `index` at what `MEMORY.md` lists, and
+//! `decisions` at what was superseded. All of them read through [`Store`], so no link is followed,
+//! whether on disk or in Markdown. `host` looks at the store's own files.
 
 mod content;
+mod decisions;
+#[cfg(feature = "cli")]
+pub(crate) mod folders;
 mod front_matter;
+pub(crate) mod hidden;
 mod host;
 mod index;
+mod lines;
+pub(crate) mod loaded;
 mod markdown;
+mod memories;
+mod permissions;
+mod record;
+mod reference;
 mod report;
+mod retired;
 mod secrets;
 mod target;
 mod tree;
 
 use std::path::{Component, Path, PathBuf};
 
+#[cfg(feature = "cli")]
+pub(crate) use index::{ENTRY_POINT, is_entry_point};
 pub use report::{Finding, Report};
 
 use crate::path::Rules;
 use crate::store::{Access, ErrorKind, Key, Store, StoreError};
+use memories::Names;
+use permissions::LooseModes;
 use report::Findings;
 
 /// Examines stores.
@@ -39,6 +54,7 @@ use report::Findings;
 pub struct Doctor {
     rules: Rules,
     location: Option<PathBuf>,
+    head: Option<String>,
 }
 
 impl Doctor {
@@ -64,6 +80,12 @@ impl Doctor {
         self
     }
 
+    /// Gives the hash of the commit that a handoff must be based on.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_head(self, head: Option<String>) -> Self {
+        Self { head, ..self }
+    }
+
     /// Examines the memories of `store`, and those of each tenant in it.
     ///
     /// # Errors
@@ -72,13 +94,13 @@ impl Doctor {
     /// read is a `not-checked` finding.
     pub fn examine(&self, store: &dyn Store) -> Result<Report, StoreError> {
         let mut findings = Findings::default();
-        let mut host_root = None;
+        let (mut host_root, mut modes) = (None, LooseModes::default());
         if let Some(location) = &self.location {
             let location = location.canonicalize()?;
-            host::examine(&location, &mut findings);
+            host::examine(&location, &mut modes, &mut findings);
             host_root = location.is_dir().then(|| names_of(&location));
         }
-        let mut files = self.examine_tree(store, host_root.as_deref(), &mut findings)?;
+        let mut files = self.examine_tree(store, host_root.as_deref(), modes, &mut findings)?;
         let keys = store.partitions().unwrap_or_else(|error| {
             if error.kind() != ErrorKind::Unsupported {
                 findings.unreadable("/memories", "Its list of tenants", &error);
@@ -88,7 +110,9 @@ impl Doctor {
         for key in keys.iter().filter_map(|key| Key::new(key)) {
             findings.enter_tenant(key);
             let tenant = store.partition(key);
-            match tenant.and_then(|tenant| self.examine_tree(&*tenant, None, &mut findings)) {
+            let modes = LooseModes::default();
+            match tenant.and_then(|tenant| self.examine_tree(&*tenant, None, modes, &mut findings))
+            {
                 Ok(count) => files += count,
                 Err(error) => findings.unreadable("/memories", "It", &error),
             }
@@ -101,12 +125,20 @@ impl Doctor {
         &self,
         store: &dyn Store,
         host_root: Option<&[String]>,
+        mut modes: LooseModes,
         findings: &mut Findings,
     ) -> Result<usize, StoreError> {
         let mut transaction = store.begin(Access::Read)?;
-        let tree = tree::examine(&mut *transaction, self.rules, findings)?;
-        content::examine(&mut *transaction, &tree, findings);
-        index::examine(&mut *transaction, &tree, host_root, findings);
+        let tree = tree::examine(&mut *transaction, self.rules, &mut modes, findings)?;
+        modes.report(findings);
+        let memories = content::examine(&mut *transaction, &tree, findings);
+        let names = Names::new(&tree, &memories);
+        memories::check_wiki_links(&memories, &names, findings);
+        let listings = index::examine(&mut *transaction, &tree, &names, host_root, findings);
+        decisions::examine(&memories, &names, &listings, findings);
+        if let Some(head) = &self.head {
+            decisions::check_handoffs(&memories, head, findings);
+        }
         Ok(tree.files().count())
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::hidden;
 use crate::handler::escape::{Escaped, excerpt};
 use crate::policy::scrub;
 use crate::store::{Key, StoreError};
@@ -17,6 +18,8 @@ const MAX_ALIKE: usize = 100;
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     version: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    folders: Vec<String>,
     files: usize,
     findings: Vec<Finding>,
     omitted: usize,
@@ -25,6 +28,8 @@ pub struct Report {
 /// One fault. Its text holds no control character and no credential.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tenant_key: Option<String>,
     path: String,
@@ -39,6 +44,28 @@ impl Report {
     #[must_use]
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// One report on several folders. One that could not be examined is a finding.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_folders(
+        examined: impl Iterator<Item = (std::path::PathBuf, Result<Self, StoreError>)>,
+    ) -> Self {
+        let mut all = Findings::default().into_report(0);
+        for (folder, report) in examined {
+            let report = report.unwrap_or_else(|error| {
+                let mut findings = Findings::default();
+                findings.unreadable("/memories", "The folder", &error);
+                findings.into_report(0)
+            });
+            let folder = safe(&folder.to_string_lossy());
+            let placed = |finding| Finding { folder: Some(folder.clone()), ..finding };
+            all.findings.extend(report.findings.into_iter().map(placed));
+            all.folders.push(folder);
+            all.files += report.files;
+            all.omitted += report.omitted;
+        }
+        all
     }
 }
 
@@ -82,13 +109,22 @@ impl Finding {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let count = |n: usize, noun| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
-        for Finding { tenant_key, path, line, code, message } in &self.findings {
+        let mut heading = None;
+        for Finding { folder, tenant_key, path, line, code, message } in &self.findings {
+            if let Some(folder) =
+                folder.as_ref().filter(|&folder| heading.replace(folder) != Some(folder))
+            {
+                writeln!(f, "In {folder}:")?;
+            }
             let tenant = tenant_key.as_ref().map(|key| format!("[tenant {key}] "));
             let line = line.map(|line| format!(":{line}"));
             let (tenant, line) = (tenant.unwrap_or_default(), line.unwrap_or_default());
             writeln!(f, "{tenant}{path}{line}: {code}: {message}")?;
         }
-        let files = count(self.files, "file");
+        let files = match (count(self.files, "file"), self.folders.len()) {
+            (files, 0) => files,
+            (files, folders) => format!("{files} of {}", count(folders, "folder")),
+        };
         match (self.findings.len(), self.omitted) {
             (0, _) => write!(f, "No findings in {files}."),
             (n, 0) => write!(f, "{} in {files}.", count(n, "finding")),
@@ -113,6 +149,19 @@ pub(super) enum Fault {
     DuplicateContent,
     BrokenFrontMatter,
     UnknownType,
+    HiddenName,
+    HiddenText,
+    ConflictMarker,
+    EmptyMemory,
+    EmptyName,
+    CutDescription,
+    WikiLinkBroken,
+    BelowIndexCut,
+    SupersededButAccepted,
+    SupersededButListed,
+    SupersessionBroken,
+    SupersessionCycle,
+    StaleHandoff,
     NotRemoved,
     NotChecked,
 }
@@ -134,6 +183,19 @@ impl Fault {
             Self::DuplicateContent => "duplicate-content",
             Self::BrokenFrontMatter => "broken-front-matter",
             Self::UnknownType => "unknown-type",
+            Self::HiddenName => "hidden-name",
+            Self::HiddenText => "hidden-text",
+            Self::ConflictMarker => "conflict-marker",
+            Self::EmptyMemory => "empty-memory",
+            Self::EmptyName => "empty-name",
+            Self::CutDescription => "cut-description",
+            Self::WikiLinkBroken => "wiki-link-broken",
+            Self::BelowIndexCut => "below-index-cut",
+            Self::SupersededButAccepted => "superseded-but-accepted",
+            Self::SupersededButListed => "superseded-but-listed",
+            Self::SupersessionBroken => "supersession-broken",
+            Self::SupersessionCycle => "supersession-cycle",
+            Self::StaleHandoff => "stale-handoff",
             Self::NotRemoved => "not-removed",
             Self::NotChecked => "not-checked",
         }
@@ -156,9 +218,9 @@ impl Findings {
             self.omitted += 1;
             return;
         }
-        let safe = |text| Escaped(scrub(text).as_bytes()).to_string();
         let (tenant_key, code) = (self.tenant_key.clone(), fault.code());
         self.kept.push(Finding {
+            folder: None,
             tenant_key,
             path: safe(path),
             line,
@@ -180,8 +242,19 @@ impl Findings {
     pub fn into_report(mut self, files: usize) -> Report {
         self.kept.sort_by(|a, b| a.order().cmp(&b.order()));
         self.kept.dedup();
-        Report { version: FORMAT_VERSION, files, findings: self.kept, omitted: self.omitted }
+        Report {
+            version: FORMAT_VERSION,
+            folders: Vec::new(),
+            files,
+            findings: self.kept,
+            omitted: self.omitted,
+        }
     }
+}
+
+/// A report may be shown to a model, so it spells out hidden characters too.
+fn safe(text: &str) -> String {
+    Escaped(hidden::reveal(&scrub(text)).as_bytes()).to_string()
 }
 
 /// A file's own text, short, for a message. Scrubbing comes first: half a token is not recognised.

@@ -19,7 +19,7 @@ pub(super) fn check_name(path: &str, name: &[u8], findings: &mut Findings) {
 pub(super) fn check_content(
     path: &str,
     mut file: impl Read,
-    mut observe: impl FnMut(&[u8]),
+    mut observe: impl FnMut(&[u8], &mut Findings),
     findings: &mut Findings,
 ) -> io::Result<()> {
     let mut window = Vec::new();
@@ -28,7 +28,7 @@ pub(super) fn check_content(
     loop {
         let kept = window.len();
         file.by_ref().take((WINDOW_BYTES - kept) as u64).read_to_end(&mut window)?;
-        observe(&window[kept..]);
+        observe(&window[kept..], findings);
         let is_last = window.len() < WINDOW_BYTES;
         let end = if is_last { window.len() } else { WINDOW_BYTES - OVERLAP_BYTES };
         let mut counted = 0;

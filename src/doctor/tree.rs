@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::permissions::LooseModes;
 use super::report::{Fault, Findings};
-use super::secrets;
+use super::{hidden, secrets};
 use crate::handler::escape::Escaped;
 use crate::path::{MemoryPath, Rules};
 use crate::store::{Entry, Kind, StoreError, Transaction, is_reserved};
@@ -67,11 +68,12 @@ pub(super) fn nfc(text: &str) -> String {
 pub(super) fn examine(
     transaction: &mut dyn Transaction,
     rules: Rules,
+    modes: &mut LooseModes,
     findings: &mut Findings,
 ) -> Result<Tree, StoreError> {
     let root = MemoryPath::ROOT.as_str();
     let mode = transaction.metadata(MemoryPath::ROOT)?.mode();
-    check_permissions(root, Kind::Directory, mode, findings);
+    modes.note(root, Kind::Directory, mode);
     let mut tree = Tree::default();
     tree.insert(root, Node::Directory);
     let mut pending = vec![root.to_string()];
@@ -89,6 +91,10 @@ pub(super) fn examine(
         let mut folded_names = HashMap::new();
         for entry in entries.iter().filter(|entry| !is_reserved(entry.name())) {
             let (path, node) = check_entry(directory, entry, rules, findings);
+            // The mode of `.git` itself already says who can reach the thousands of files in it.
+            if !is_hidden(directory) {
+                modes.note(&path, entry.metadata().kind(), entry.metadata().mode());
+            }
             if let Some(twin) = folded_names.insert(nfc(&path.to_lowercase()), path.clone()) {
                 let message = format!("A disk that folds case or accents takes it for {twin}.");
                 findings.add(Fault::DuplicateName, &path, None, &message);
@@ -122,9 +128,12 @@ fn check_entry(
         findings.add(Fault::RefusedName, &path, None, &format!("{refusal} {result}"));
     }
     secrets::check_name(&path, entry.name(), findings);
-    // The mode of `.git` itself already says who can reach the thousands of files in it.
-    if !is_hidden(directory) {
-        check_permissions(&path, entry.metadata().kind(), entry.metadata().mode(), findings);
+    if let Some(hidden) =
+        hidden::in_name(&String::from_utf8_lossy(entry.name())).filter(|_| is_reachable)
+    {
+        let message =
+            format!("The name holds {}, so it looks like another. Rename it.", hidden.describe());
+        findings.add(Fault::HiddenName, &path, None, &message);
     }
     check_kind(&path, entry.metadata().kind(), findings);
     match entry.metadata().kind() {
@@ -159,24 +168,4 @@ fn refusal(path: &str, name: &[u8], rules: Rules) -> Option<String> {
         }
     };
     Some(format!("The validator refuses it ({}). {error}", error.code()))
-}
-
-pub(super) fn is_loose(mode: u32) -> bool {
-    mode & 0o066 != 0
-}
-
-pub(super) fn check_permissions(
-    path: &str,
-    kind: Kind,
-    mode: Option<u32>,
-    findings: &mut Findings,
-) {
-    if let Some(mode) = mode
-        && is_loose(mode)
-        && kind != Kind::Link
-    {
-        let message =
-            format!("Mode {mode:04o} lets others read or write it. Run `chmod go=` on it.");
-        findings.add(Fault::LoosePermissions, path, None, &message);
-    }
 }

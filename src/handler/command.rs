@@ -2,8 +2,8 @@
 
 use super::json::{Json, Object};
 use super::near_miss::probable_path;
-use super::page::Span;
 use super::result::Failure;
+use super::span::Span;
 use super::wording;
 use crate::path::{MemoryPath, Rules};
 use crate::store::check_unreserved;
@@ -18,6 +18,18 @@ pub(super) enum Command<'a> {
 }
 
 impl<'a> Command<'a> {
+    /// The path that the command acts on. For a rename, that is the old one.
+    pub fn source(&self) -> MemoryPath<'a> {
+        match *self {
+            Self::View { path, .. }
+            | Self::Create { path, .. }
+            | Self::StrReplace { path, .. }
+            | Self::Insert { path, .. }
+            | Self::Delete { path }
+            | Self::Rename { from: path, .. } => path,
+        }
+    }
+
     pub fn parse(input: &'a Object<'a>, rules: Rules) -> Result<Self, Failure> {
         let fields = Fields { input, rules };
         Ok(match fields.optional_text("command")?.ok_or_else(wording::missing_command)? {

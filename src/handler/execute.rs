@@ -4,9 +4,9 @@ use std::io::Read;
 
 use super::command::Command;
 use super::edit::{self, ReplaceError, Replaced};
-use super::page::Span;
-use super::result::{Failure, Reply};
-use super::{Handler, image, lines, listing, utf16, wording};
+use super::result::{Failure, Reply, with_hint};
+use super::span::Span;
+use super::{Handler, hints, image, lines, listing, wording};
 use crate::path::{MemoryPath, Rules};
 use crate::store::{Access, Change, ErrorKind, Kind, Store, StoreError, Transaction, is_reserved};
 
@@ -21,6 +21,14 @@ impl Handler {
         store: &dyn Store,
         command: &Command<'_>,
     ) -> Result<Reply, Failure> {
+        self.dispatch(store, command).map_err(|failure| {
+            let is_missing = failure.code() == ErrorKind::NotFound.code();
+            let hint = is_missing.then(|| hints::for_missing(store, command.source()));
+            failure.with_hint(hint.flatten())
+        })
+    }
+
+    fn dispatch(&self, store: &dyn Store, command: &Command<'_>) -> Result<Reply, Failure> {
         let text = match *command {
             Command::View { path, span } => return view(store, path, span),
             Command::Create { path, text } => self.create(store, path, text),
@@ -51,7 +59,7 @@ impl Handler {
             ErrorKind::AlreadyExists => wording::file_exists(path),
             _ => error.into(),
         })?;
-        Ok(wording::created(path))
+        Ok(with_hint(wording::created(path), hints::for_written(text, path, Span::ALL)))
     }
 
     fn str_replace(
@@ -65,7 +73,9 @@ impl Handler {
         let text = self.read_to_edit(&mut *transaction, path, wording::nothing_to_replace_in)?;
         let replaced = edit::replace(&text, old, new).map_err(|error| match error {
             ReplaceError::Empty => wording::empty_old_str(),
-            ReplaceError::NoMatch => wording::no_match(path, old),
+            ReplaceError::NoMatch => {
+                wording::no_match(path, old).with_hint(hints::for_no_match(&text, old))
+            }
             ReplaceError::Several { lines, has_more } => wording::several(old, &lines, has_more),
         })?;
         self.write_edited(transaction, path, &replaced.text)?;
@@ -84,7 +94,9 @@ impl Handler {
         let edited = edit::insert(&text, after_line, new)
             .map_err(|line_count| wording::bad_insert_line(after_line, line_count))?;
         self.write_edited(transaction, path, &edited)?;
-        Ok(wording::inserted(path))
+        let first = after_line as u64 + 1;
+        let written = Span { first, last: Some(first + new.lines().skip(1).count() as u64) };
+        Ok(with_hint(wording::inserted(path), hints::for_written(&edited, path, written)))
     }
 
     fn read_to_edit(
@@ -154,11 +166,11 @@ fn view_file(
     span: Option<Span>,
 ) -> Result<Reply, Failure> {
     let mut start = Vec::new();
-    if let Some(format) = image::read(&mut file, path, &mut start)? {
-        return image::show(&start, path, format);
+    if let Some(media_type) = image::read(&mut file, path, &mut start)? {
+        return image::show(&start, path, media_type);
     }
-    let text = utf16::as_utf8(start.as_slice().chain(file))?;
-    lines::show(text, path, wording::file_header(path), span).map(Reply::Text)
+    lines::show(start.as_slice().chain(file), path, wording::file_header(path), span)
+        .map(Reply::Text)
 }
 
 fn snippet(path: MemoryPath<'_>, replaced: &Replaced) -> String {
@@ -168,9 +180,10 @@ fn snippet(path: MemoryPath<'_>, replaced: &Replaced) -> String {
     let last_long_line = before.filter(|(_, line)| line.len() > MAX_CONTEXT_LINE_BYTES).last();
     let first = last_long_line.map_or(earliest, |(number, _)| number + 1);
     let span = Span { first, last: Some(replaced.lines.end() + CONTEXT_LINES) };
+    let written = Span { first: start, last: Some(*replaced.lines.end()) };
+    let header = with_hint(wording::replaced(), hints::for_written(&replaced.text, path, written));
     // The edit is made, so having no lines that can be shown is no failure.
-    lines::show(replaced.text.as_bytes(), path, wording::replaced(), Some(span))
-        .unwrap_or_else(|_| wording::replaced())
+    lines::show(replaced.text.as_bytes(), path, header.clone(), Some(span)).unwrap_or(header)
 }
 
 fn delete(store: &dyn Store, path: MemoryPath<'_>) -> Result<String, Failure> {

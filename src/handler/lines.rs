@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
-use super::page::{MAX_CHARS, Page, Span};
+use super::decode::as_utf8;
+use super::page::{MAX_CHARS, Page};
 use super::result::Failure;
+use super::span::Span;
 use super::wording;
 use crate::path::MemoryPath;
 
@@ -14,15 +16,17 @@ const MAX_LINES: u64 = 999_999;
 const MAX_LINE_BYTES: u64 = 4 * MAX_CHARS as u64;
 /// How far to look for the end of a line that was cut, only to learn whether another follows.
 const MAX_LOOKAHEAD_BYTES: u64 = 64 << 20;
-const BOM: &[u8] = "\u{FEFF}".as_bytes();
+/// A line feed, the line's number and a tab.
+const ROW_PREFIX_CHARS: usize = 8;
 
 /// `header`, then the lines of `span`. Without a span, an empty file is no error.
 pub(super) fn show(
-    mut file: impl BufRead,
+    file: impl Read,
     path: MemoryPath<'_>,
     header: String,
     span: Option<Span>,
 ) -> Result<String, Failure> {
+    let mut file = as_utf8(file);
     let wanted = span.unwrap_or(Span::ALL);
     let skipped = skip_lines(&mut file, (wanted.first - 1).min(MAX_LINES))?;
     let mut page = Page::new(header, wanted);
@@ -31,14 +35,13 @@ pub(super) fn show(
         let number = page.next_row();
         line.clear();
         file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
-        let bytes = line.strip_prefix(BOM).filter(|_| number == 1).unwrap_or(&line);
-        if bytes.is_empty() {
+        if line.is_empty() {
             break;
         }
         if number > MAX_LINES {
             return Err(wording::too_many_lines(path));
         }
-        let content = decode(bytes, line.len() as u64 == MAX_LINE_BYTES).unwrap_or_else(|lossy| {
+        let content = decode(&line, line.len() as u64 == MAX_LINE_BYTES).unwrap_or_else(|lossy| {
             page.set_footnote(wording::NOT_UTF8);
             lossy
         });
@@ -52,11 +55,23 @@ pub(super) fn show(
     Ok(page.whole())
 }
 
+/// The first of the lines `written` whose end no view of `text` can show.
+pub(super) fn first_too_long(text: &str, path: MemoryPath<'_>, written: Span) -> Option<u64> {
+    // This settles nearly every write, whatever its path.
+    if text.len() < MAX_CHARS / 2 {
+        return None;
+    }
+    let room = MAX_CHARS - wording::file_header(path).chars().count() - ROW_PREFIX_CHARS;
+    let lines = (1..).zip(text.strip_prefix('\u{FEFF}').unwrap_or(text).lines());
+    lines
+        .skip_while(|(number, _)| *number < written.first)
+        .take_while(|(number, _)| written.reaches(*number))
+        .find(|(_, line)| line.len() > room && line.chars().count() > room)
+        .map(|(number, _)| number)
+}
+
 /// Passes over up to `count` lines, and returns how many there were.
 fn skip_lines(file: &mut impl BufRead, count: u64) -> io::Result<u64> {
-    if count > 0 && file.fill_buf()? == BOM {
-        file.consume(BOM.len());
-    }
     let mut skipped = 0;
     while skipped < count && file.skip_until(b'\n')? > 0 {
         skipped += 1;

@@ -4,8 +4,9 @@ use std::fmt::{self, Write};
 use std::ops::ControlFlow;
 
 use super::escape::Escaped;
-use super::page::{Page, Span};
+use super::page::Page;
 use super::result::Failure;
+use super::span::Span;
 use super::wording;
 use crate::path::{MemoryPath, Rules};
 use crate::store::{Entry, Kind, Transaction, is_reserved};

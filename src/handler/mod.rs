@@ -4,21 +4,24 @@
 // and `wording` holds all that the model is told.
 
 mod command;
+pub(crate) mod decode;
 mod edit;
 pub(crate) mod escape;
 mod execute;
+mod hints;
 mod image;
 mod json;
 mod lines;
 mod listing;
+pub(crate) mod lookalike;
 mod near_miss;
 mod page;
 mod request;
 mod result;
 mod salvage;
+mod span;
 #[cfg(feature = "policy")]
 mod supervised;
-pub(crate) mod utf16;
 mod wire;
 mod wording;
 

@@ -1,28 +1,13 @@
 //! A reply of rows, cut to the length that the model expects.
 
 use super::escape::first_chars;
+use super::span::Span;
 use super::wording;
 
 /// The most characters in a view, its header and closing hint included.
 pub(super) const MAX_CHARS: usize = 16_000;
 /// Room for the footnote and the longest hint.
 const HINT_CHARS: usize = 240;
-
-/// The rows that were asked for, counted from 1 with both ends included.
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    pub first: u64,
-    /// `None` is the last row that there is.
-    pub last: Option<u64>,
-}
-
-impl Span {
-    pub const ALL: Self = Self { first: 1, last: None };
-
-    pub fn reaches(self, row: u64) -> bool {
-        self.last.is_none_or(|last| row <= last)
-    }
-}
 
 pub(super) struct Page {
     text: String,

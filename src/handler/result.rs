@@ -21,6 +21,11 @@ impl Failure {
         Self { code, message: message.into() }
     }
 
+    pub fn with_hint(mut self, hint: Option<String>) -> Self {
+        self.message = with_hint(self.message, hint);
+        self
+    }
+
     pub fn code(&self) -> &'static str {
         self.code
     }
@@ -29,6 +34,12 @@ impl Failure {
     pub fn message(&self) -> &str {
         &self.message
     }
+}
+
+/// A hint follows the documented reply, on a line of its own.
+pub(super) fn with_hint(mut reply: String, hint: Option<String>) -> String {
+    reply.extend(hint.iter().flat_map(|hint| ["\n", hint]));
+    reply
 }
 
 /// The answer to one command. It serialises as the API's `tool_result` block.

@@ -1,9 +1,9 @@
 //! Runs a request under a policy, and keeps credentials out of its reply.
 
+use super::Handler;
 use super::json::Json;
 use super::request::Request;
 use super::result::{Failure, Reply, ToolResult};
-use super::{Handler, wording};
 use crate::policy::{Call, Guard, Policy, REDACTED, Remark, find_secrets, scrub};
 use crate::store::StoreError;
 
@@ -51,8 +51,11 @@ impl Handler {
 
 /// An excerpt is left out rather than scrubbed: it may show some lines of a key without its header.
 fn reword_success(text: &str, has_excerpt: bool, remark: Option<Remark>) -> String {
-    let text =
-        if has_excerpt && remark.is_some() { wording::replaced() } else { scrub(text).into() };
+    let is_dropped = has_excerpt && remark.is_some();
+    // Each row of an excerpt has a tab after its number.
+    let kept: Vec<_> =
+        text.split('\n').take_while(|line| !(is_dropped && line.contains('\t'))).collect();
+    let text = scrub(&kept.join("\n")).into_owned();
     match remark {
         Some(Remark::Redacted(kinds)) => {
             format!(

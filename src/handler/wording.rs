@@ -3,12 +3,13 @@
 //! The first two parts are the replies that the memory tool's documentation recommends. Models
 //! have seen them, so they stay exactly as they are, uneven as that is.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::str::Utf8Error;
 
 use super::escape::{excerpt, first_chars};
-use super::page::Span;
 use super::result::Failure;
+use super::span::Span;
 use crate::path::{MemoryPath, PathError};
 use crate::store::{ErrorKind, StoreError};
 
@@ -16,6 +17,7 @@ const NOT_FOUND: &str = ErrorKind::NotFound.code();
 const ALREADY_EXISTS: &str = ErrorKind::AlreadyExists.code();
 const COMMANDS: &str = "view, create, str_replace, insert, delete or rename";
 const MAX_ECHOED_CHARS: usize = 8000;
+const MAX_NAMED_CODE_POINTS: usize = 8;
 const MAX_TOOL_NAME_BYTES: usize = 128;
 
 pub const A_STRING: &str = "a string";
@@ -111,6 +113,41 @@ pub fn bad_insert_line(line: i128, line_count: u64) -> Failure {
 
 pub fn destination_exists(to: MemoryPath<'_>) -> Failure {
     failure!(ALREADY_EXISTS, "Error: The destination {to} already exists")
+}
+
+// Hints that follow a documented reply, on a line of their own.
+
+pub fn lookalike_path(sent: MemoryPath<'_>, stored: &str) -> String {
+    let difference = difference(sent.as_str(), stored);
+    format!("(A path that looks the same exists, {difference}. Copy it exactly: {stored})")
+}
+
+pub fn lookalike_text(sent: &str, stored: &str, line: usize) -> String {
+    let stored = stored.replace("\r\n", "\n");
+    let (difference, stored) = (difference(sent, &stored), echo(&stored));
+    format!("(Line {line} has text that looks the same, {difference}. Copy it exactly: `{stored}`)")
+}
+
+pub fn line_too_long(line: u64) -> String {
+    format!(
+        "(Line {line} is too long to view whole, since a view ends at 16,000 characters. \
+         Break it into shorter lines.)"
+    )
+}
+
+/// Names the code points, since a model cannot see how the two differ.
+fn difference(sent: &str, stored: &str) -> String {
+    let unusual = |text: &str| text.chars().filter(|c| !c.is_ascii()).collect::<BTreeSet<_>>();
+    let only_in = |text, other| {
+        let only = &unusual(text) - &unusual(other);
+        let named = only.iter().take(MAX_NAMED_CODE_POINTS).map(|&c| format!("U+{:04X}", c as u32));
+        named.collect::<Vec<_>>().join(", ")
+    };
+    match (only_in(stored, sent).as_str(), only_in(sent, stored).as_str()) {
+        ("", "") => "stored in another Unicode form".into(),
+        ("", lacking) => format!("stored without {lacking}"),
+        (added, _) => format!("stored with {added}"),
+    }
 }
 
 // Views that show less than the file holds.
@@ -244,7 +281,7 @@ pub fn file_not_utf8(path: MemoryPath<'_>) -> Failure {
     )
 }
 
-pub fn image_too_large(path: MemoryPath<'_>, max_bytes: usize, max_side: u32) -> Failure {
+pub fn image_too_large(path: MemoryPath<'_>, max_bytes: usize, max_side: usize) -> Failure {
     failure!(
         "image-too-large",
         "Error: The image {path} is too large to view. The limit is {max_bytes} bytes \

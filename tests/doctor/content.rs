@@ -5,7 +5,6 @@ use super::*;
 #[test]
 fn ordinary_front_matter_and_none_at_all_pass() {
     for text in [
-        "",
         "No front matter.\n---\nname: [\n---\n",
         "---\n\nA rule, then prose: like this: see.\n\n---\n",
         "---\n# A heading\nProse.\n",
@@ -16,7 +15,7 @@ fn ordinary_front_matter_and_none_at_all_pass() {
         "---\nx: &t reference\ntype: *t\ndescription: |\n  ---\n  type: other\n---",
         "---\ntitle: From another tool\nmetadata:\n---\n",
     ] {
-        assert_eq!(faults(&[("a.md", text)]), NONE, "{text}");
+        assert_eq!(faults(&[("a.md", format!("{text}\nText"))]), NONE, "{text}");
     }
     assert_eq!(faults(&[("a.yaml", "---\na: 1\n")]), NONE);
 }
@@ -34,14 +33,14 @@ fn broken_front_matter_and_unknown_types_are_reported() {
         ("---\ntype: note\n---\n", "unknown-type a.md:2"),
         ("\u{FEFF}---\r\ntype: user\r\nmetadata:\r\n  type: User\r\n---", "unknown-type a.md:4"),
     ] {
-        assert_eq!(faults(&[("a.md", text)]), [fault], "{text}");
+        assert_eq!(faults(&[("a.md", format!("{text}\nText"))]), [fault], "{text}");
     }
 }
 
 #[test]
 fn yaml_bombs_cost_no_more_than_their_length() {
     let levels = (1..60).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1));
-    let aliases = format!("---\na0: &a0 x\n{}type: bomb\n---\n", levels.collect::<String>());
+    let aliases = format!("---\na0: &a0 x\n{}type: bomb\n---\nText", levels.collect::<String>());
     assert_eq!(faults(&[("a.md", aliases)]), ["unknown-type a.md:62"]);
     for opening in ["[", "{a: ", "- ", "? "] {
         let nested = format!("---\na:\n  {}\n---\n", opening.repeat(50_000));
@@ -60,8 +59,8 @@ fn a_repeated_name_or_body_is_reported() {
         ("N.md", "upper"),
         ("n.md", "lower"),
         ("sub/n.md", "elsewhere"),
-        ("empty.md", ""),
-        ("empty-too.md", "\n"),
+        ("empty.txt", ""),
+        ("empty-too.txt", "\n"),
         (".git/copy", "lower"),
     ]);
     assert_eq!(

@@ -26,6 +26,12 @@ fn ordinary_spellings_of_a_link_list_the_file() {
         ("用.md", "- [偏好](%E7%94%A8.md)"),
         ("e\u{301}/cafe\u{301}.md", "- [Café](é/café.md)"),
         ("café.md", "- [Café](cafe\u{301}.md)"),
+        ("a_b.md", "- `a_b.md`: summary"),
+        ("a b.md", "See `a b.md`."),
+        ("d/a.md", "All is in `d/`."),
+        ("a.md", "- `~/.claude/projects/p/memory/a.md`"),
+        ("a_b_c.md", "- Tea: **a_b_c.md**, and src/gone.md"),
+        ("d/a_b.md", "- [[A b|label]]"),
         ("a.png", "![A](a.png)"),
     ] {
         assert_eq!(faults(&[("MEMORY.md", index), (name, "text")]), NONE, "{index}");
@@ -39,6 +45,7 @@ fn what_is_no_link_to_a_file_is_left_alone() {
         "[a](https://example.com/../../../x.md) [b](mailto:a@example.com) [c](//example.com)",
         "[a](www.example.com) <https://example.com> <a@example.com> [b](#top) [c]()",
         "```\n[a](../a.md)\n```\n\n    [b](b.md)\n\n`[c](c.md)` <!-- [d](d.md) -->",
+        "Read `README.md`, `../x.md` and `src/`.",
         "- [ ] todo\n- [x] done [sic] (really)\n\nText[^1]\n\n[^1]: note",
     ] {
         assert_eq!(faults(&[("MEMORY.md", index)]), NONE, "{index}");
@@ -112,12 +119,17 @@ fn a_store_with_no_index_has_no_unlisted_memories() {
 }
 
 #[test]
-fn an_index_may_have_200_lines_and_25_kb() {
+fn an_index_may_have_200_lines_and_25000_characters() {
     for (index, is_too_long) in [
         ("x\r\n".repeat(200), false),
         ("x\n".repeat(200) + "x", true),
         ("x".repeat(25_000), false),
-        ("語".repeat(8334), true),
+        ("x".repeat(25_001), true),
+        ("語".repeat(25_000), false),
+        ("🍵".repeat(12_501), true),
+        (format!("---\nname: i\n---\n\n<!-- a\nb -->\n\n{}<!-- c -->", "x\n".repeat(200)), false),
+        (format!("```\n<!-- a -->\n```\n{}", "x\n".repeat(198)), true),
+        (format!("<!-- a --> b\n{}", "x\n".repeat(200)), true),
     ] {
         let expected = Vec::from_iter(is_too_long.then_some("index-too-long MEMORY.md"));
         assert_eq!(faults(&[("MEMORY.md", index)]), expected);
@@ -145,4 +157,15 @@ fn a_link_with_bare_spaces_may_have_an_anchor() {
     let index = "- [A](my notes (2).md#tea) and [B](your notes.md)";
     let files = [("MEMORY.md", index), ("my notes (2).md", "a"), ("your notes.md", "b")];
     assert_eq!(faults(&files), NONE);
+}
+
+#[test]
+fn each_memory_that_is_listed_only_below_the_cut_is_named() {
+    let index = format!(
+        "<!-- a\nb -->\n- [A](a.md)\n{}- [B](b.md)\n- [C](c.md)\n- [A](a.md)",
+        "- x\n".repeat(198)
+    );
+    let files = [("MEMORY.md", &*index), ("a.md", "a"), ("b.md", "b"), ("c.md", "c")];
+    assert_eq!(faults(&files), ["index-too-long MEMORY.md", "below-index-cut c.md"]);
+    assert!(examine(&files).findings()[0].message().contains("from line 203 on"));
 }

@@ -3,9 +3,16 @@
 #![cfg(feature = "doctor")]
 
 mod content;
+mod decisions;
+#[cfg(all(feature = "cli", unix))]
+mod folders;
 mod index;
 #[cfg(all(feature = "cli", unix))]
 mod program;
+mod rot;
+#[cfg(all(feature = "cli", unix))]
+#[path = "../support/skip.rs"]
+mod skip;
 
 use pathwarden::doctor::{Doctor, Report};
 use pathwarden::store::{Access, Change, MemoryStore, Store};

@@ -13,21 +13,21 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_pathwarden");
 
-fn doctor(location: &str, path: &Path, flags: &[&str]) -> (i32, String) {
+pub fn doctor(location: &str, path: &Path, flags: &[&str]) -> (i32, String) {
     let mut command = Command::new(PROGRAM);
     let output = command.args(["doctor", location]).arg(path).args(flags).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
 }
 
-fn findings(root: &Path) -> Vec<String> {
+pub fn findings(root: &Path) -> Vec<String> {
     let report: Value = serde_json::from_str(&doctor("--root", root, &["--json"]).1).unwrap();
     let describe = |f: &Value| [&f["code"], &f["path"]].map(|v| v.as_str().unwrap()).join(" ");
     report["findings"].as_array().unwrap().iter().map(describe).collect()
 }
 
-fn folder(files: &[(&str, &str)]) -> (tempfile::TempDir, PathBuf) {
+pub fn folder(files: &[(&str, &str)]) -> (tempfile::TempDir, PathBuf) {
     let parent = tempfile::tempdir().unwrap();
     let root = parent.path().canonicalize().unwrap().join("memory");
     fill(&FileStore::open(&root).unwrap(), files);
@@ -83,8 +83,6 @@ fn links_and_special_files_are_reported_and_never_opened() {
         findings(&root),
         [
             "loose-permissions /memories",
-            "loose-permissions /memories/d",
-            "loose-permissions /memories/d/.x",
             "special-file /memories/fifo.md",
             "hard-link /memories/hard.md",
             "link /memories/link",

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod editing;
+mod hints;
 mod images;
 mod listing;
 #[cfg(unix)]

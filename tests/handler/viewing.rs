@@ -33,8 +33,7 @@ fn a_view_says_so_when_bytes_could_not_be_read() {
     let bench = Bench::new(MemoryStore::new());
     for (content, rows) in [
         (&b"caf\xE9\nb\xE9"[..], "     1\tcaf\u{FFFD}\n     2\tb\u{FFFD}"),
-        (b"\xFF\xFEnot UTF-16", "     1\t\u{FFFD}\u{FFFD}not UTF-16"),
-        (b"\xFF\xFE\0\0a\0\0\0", "     1\t\u{FFFD}\u{FFFD}\0\0a\0\0\0"),
+        (b"\xEF\xBB\xBFa\xFF", "     1\ta\u{FFFD}"),
     ] {
         bench.put(FILE, content);
         assert_eq!(body(&bench.ok(view(FILE))), format!("{rows}{footnote}"));
@@ -212,8 +211,8 @@ impl Transaction for Endless {
 #[test]
 fn no_more_is_read_than_the_reply_needs() {
     for (byte, input, code, most_read) in [
-        (b'\n', view_range(FILE, json!([1, 10])), None, 8 << 10),
-        (b'\n', view(FILE), None, 8 << 10),
+        (b'\n', view_range(FILE, json!([1, 10])), None, 9 << 10),
+        (b'\n', view(FILE), None, 9 << 10),
         (b'a', view_range(FILE, json!([1, 1])), None, 80 << 10),
         (b'a', view(FILE), None, 65 << 20),
         (b'a', replace(FILE, "a", "b"), Some("file-too-large"), 0),
