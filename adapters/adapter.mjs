@@ -79,9 +79,11 @@ function asHandler(tool) {
   }
   if (has("invoke")) return ({ input }) => tool.invoke(input);
   // Before `run`, which beside the six methods is more likely a helper than the way in.
-  if (COMMANDS.every(has)) {
+  const commands = COMMANDS.filter(has);
+  const hasOtherWay = has("run") || has("call") || typeof tool === "function";
+  if (commands.length === COMMANDS.length || (commands.length > 0 && !hasOtherWay)) {
     return ({ input }) => {
-      if (!COMMANDS.includes(input.command)) throw new Error(`unknown command ${input.command}`);
+      if (!commands.includes(input.command)) throw new Error(`unknown command ${input.command}`);
       return tool[input.command](input);
     };
   }
@@ -95,7 +97,7 @@ function asHandler(tool) {
   if (has("call")) return ({ input }) => tool.call(input);
   throw new TypeError(
     `the factory returned ${inspect(tool, { depth: -1 })}, which is not a function and has ` +
-      "neither run, execute, invoke or call nor a method for each command",
+      "neither run, execute, invoke or call nor a method for any command",
   );
 }
 

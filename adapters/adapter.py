@@ -103,6 +103,10 @@ def bind(function: Callable[..., object], wrap: Callable[[dict[str, Any]], objec
     return lambda fields: function(wrap(fields))
 
 
+def unknown_command(fields: dict[str, Any]) -> object:
+    raise ValueError(f"unknown command {fields['command']}")
+
+
 def as_handler(tool: Any) -> Handler:
     def has(method: str) -> bool:
         return callable(getattr(tool, method, None))
@@ -112,16 +116,16 @@ def as_handler(tool: Any) -> Handler:
         if has(method):
             return bind(getattr(tool, method), wrap)
     # Before `run`, which beside the six methods is more likely a helper than the way in.
-    if all(map(has, COMMANDS)):
-        methods = {command: bind(getattr(tool, command), Command) for command in COMMANDS}
-        return lambda fields: methods[fields["command"]](fields)
+    methods = {name: bind(getattr(tool, name), Command) for name in COMMANDS if has(name)}
+    if len(methods) == len(COMMANDS) or (methods and not has("run") and not callable(tool)):
+        return lambda fields: methods.get(fields["command"], unknown_command)(fields)
     if has("run"):
         return bind(tool.run, dict)
     if callable(tool):
         return bind(tool, dict)
     raise TypeError(
         f"the factory returned {type(tool).__name__}, which is not a function and has neither "
-        "call, execute, invoke or run nor a method for each command"
+        "call, execute, invoke or run nor a method for any command"
     )
 
 

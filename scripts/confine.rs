@@ -12,7 +12,7 @@ fn main() -> std::io::Result<()> {
         return Err(std::io::Error::other("usage: confine DIRECTORY COMMAND..."));
     };
     let writable = vec![directory.into()];
-    pathwarden::lab::confine::Confinement { writable, network: false }.apply()?;
+    pathwarden::lab::os::sandbox::Confinement { writable, network: false }.apply()?;
     Err(std::process::Command::new(program).args(rest).env("TMPDIR", directory).exec())
 }
 

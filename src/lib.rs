@@ -2,15 +2,17 @@
 //!
 //! | To | Start at | Feature |
 //! | --- | --- | --- |
-//! | judge a path | [`MemoryPath`] | |
+//! | judge a path | [`MemoryPath`], [`RelativePath`] | |
 //! | answer the tool's commands | [`handler::Handler`] | |
 //! | keep memories somewhere else | [`store::Store`] | |
 //! | keep them in a database | `store::SqliteStore` | `sqlite` |
+//! | share them between hosts | `store::PostgresStore` | `postgres` |
 //! | add tenants, quotas, a screen for secrets, or a log | `policy::Policy` | `policy` |
 //! | find faults in a store | `doctor::Doctor` | `doctor` |
+//! | fuzz your own join, validator or store | `fuzz::join` | `fuzz` |
 //! | test a handler | `harness::Check` | `harness` |
 //!
-//! The default features build the program, and so include all of these.
+//! The default features build the program, and so include all of these but `postgres`.
 //!
 //! ```
 //! use pathwarden::MemoryPath;
@@ -25,6 +27,8 @@
 
 #[cfg(feature = "doctor")]
 pub mod doctor;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 pub mod handler;
 #[cfg(all(feature = "harness", target_os = "linux"))]
 pub mod harness;
@@ -39,12 +43,18 @@ pub mod fuzzing;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod lab;
-#[cfg(all(feature = "harness", not(feature = "fuzzing")))]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+#[cfg(all(feature = "fuzz", not(feature = "fuzzing")))]
+#[cfg_attr(not(all(feature = "harness", target_os = "linux")), allow(dead_code))]
 mod lab;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod hook;
 
-pub use path::{MemoryPath, PathError, Rules};
+#[cfg(all(test, target_os = "linux"))]
+#[path = "../tests/support/skip.rs"]
+mod skip;
+
+pub use path::{MemoryPath, PathError, RelativePath, Rules};

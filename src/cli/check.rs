@@ -1,7 +1,7 @@
 //! `pathwarden check`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
@@ -9,11 +9,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::flags::{ReportFlags, SubjectFlags, read_report};
 use crate::harness::Severity;
-use crate::harness::campaign::{self, Progress};
 use crate::harness::families::Family;
-use crate::harness::report::Baseline;
-use crate::harness::settings::Settings;
-use crate::harness::subject::Subject;
+use crate::harness::model::interface::Interface;
+use crate::harness::model::kind::Requires;
+use crate::harness::model::settings::Settings;
+use crate::harness::model::subject::Subject;
+use crate::harness::report::{Baseline, Gate};
+use crate::harness::run::{self, Finished, Progress, replay};
 
 #[derive(clap::Args)]
 #[command(after_help = "With no subject, the built-in handler is tested.\n\
@@ -28,9 +30,19 @@ pub struct Args {
     /// Then go on with generated probes for this long, such as 90s or 10m
     #[arg(long, value_name = "DURATION", value_parser = duration, conflicts_with = "no_sandbox")]
     fuzz: Option<Duration>,
+    /// How many copies of the subject to probe at once [default: one for each core, or 1 with
+    /// --allow-net, --allow-write or --no-sandbox]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
     /// The least severity that exits 1
     #[arg(long, value_enum, value_name = "SEVERITY", default_value = "medium")]
     fail_on: Severity,
+    /// Fail only on findings that require one of these [default: all]
+    #[arg(long, value_enum, value_name = "NEED,…", value_delimiter = ',')]
+    requires: Vec<Requires>,
+    /// Exit 1 if any probe was skipped
+    #[arg(long)]
+    fail_on_skip: bool,
     /// Fail only on findings that this JSON report lacks, or if probes that it ran are skipped
     #[arg(long, value_name = "REPORT")]
     baseline: Option<PathBuf>,
@@ -43,27 +55,44 @@ pub struct Args {
 pub fn run(args: Args) -> super::Outcome {
     let path = args.baseline.as_deref();
     let baseline = path.map(|path| read_report(path, Baseline::read)).transpose()?;
-    args.report.prepare(path)?;
+    let renews = args.report.prepare(path)?;
     let (only, seed, fuzz) = (args.only, args.seed, args.fuzz.unwrap_or_default());
-    let settings = Settings { only, seed, fuzz, ..args.subject.settings(Subject::built_in())? };
+    let settings = Settings {
+        only,
+        seed,
+        fuzz,
+        jobs: args.jobs,
+        ..args.subject.settings(Subject::built_in(), Interface::Memory)?
+    };
 
     // It draws on standard error, and only if that is a terminal.
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{msg:13} {wide_bar} {pos}/{len}")?);
-    let report = campaign::run(&settings, &|Progress { stage, done, total }| {
+    let finished = run::run(&settings, &|Progress { stage, started, total }| {
         bar.set_message(stage);
         bar.set_length(total as u64);
-        bar.set_position(done as u64);
+        bar.set_position(started as u64);
     });
     bar.finish_and_clear();
 
-    let mut report = report?;
-    report.set_fail_on(args.fail_on);
-    if let Some(baseline) = baseline {
+    let Finished { mut report, stopped_by } = finished?;
+    let (fail_on, requires, fail_on_skip) = (args.fail_on, args.requires, args.fail_on_skip);
+    report.set_gate(Gate { fail_on, requires, fail_on_skip });
+    if let Some(baseline) = &baseline {
         baseline.apply(&mut report);
+        baseline.find_fixed(&mut report, |saved| replay::passing(&settings, saved))?;
     }
-    args.report.write(&report)?;
-    Ok(ExitCode::from(u8::from(report.fails())))
+    let code = report.exit_code();
+    match baseline.filter(|_| renews) {
+        // What a run that ended early skipped must not become the norm.
+        Some(_) if stopped_by.is_some() => {}
+        Some(baseline) => {
+            baseline.renew(&mut report);
+            args.report.replace(&report)?;
+        }
+        None => args.report.write(&report)?,
+    }
+    stopped_by.map_or(Ok(code.into()), |error| Err(error.into()))
 }
 
 /// A bare number means seconds.

@@ -1,41 +1,165 @@
 //! `pathwarden doctor`.
 
+use std::collections::HashSet;
+use std::error::Error;
 use std::io::{self, Write};
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+
+use clap::{ArgMatches, FromArgMatches};
 
 use super::flags::TenantFlag;
 use super::location::Location;
 use super::validate::RulesName;
-use crate::doctor::Doctor;
+use crate::doctor::folders::{Installation, MEMORY};
+use crate::doctor::{Doctor, Report};
+use crate::handler::escape::excerpt;
+use crate::store::StoreError;
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Given no store, it examines the Claude Code memory folder of every project."
+)]
 pub struct Args {
     #[command(flatten)]
-    location: Location,
+    location: OptionalLocation,
     #[command(flatten)]
     tenant: TenantFlag,
-    /// Which names to report
-    #[arg(long, value_enum, default_value = "portable")]
-    rules: RulesName,
+    /// Report handoffs whose base commit is not this Git repository's head
+    #[arg(long, value_name = "DIR")]
+    repo: Option<PathBuf>,
+    /// Which names to report [default: the host's]
+    #[arg(long, value_enum)]
+    rules: Option<RulesName>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> super::Outcome {
-    let mut doctor = Doctor::new().with_rules(args.rules.into());
-    let mut store = args.location.open_existing()?;
-    if let Some(tenant) = &args.tenant.tenant {
-        // A mistyped id must not pass for a healthy store.
-        store = tenant.open_existing(&*store)?.ok_or("this store holds nothing of that tenant")?;
-    } else if let Some(root) = args.location.root() {
-        doctor = doctor.with_location(root);
-    }
-    if let Some(database) = args.location.sqlite() {
-        doctor = doctor.with_location(database);
-    }
-    let report = doctor.examine(&*store)?;
+    let doctor = Doctor::new().with_rules(args.rules.unwrap_or(RulesName::HOST).into());
+    let report = match &args.location.0 {
+        Some(location) => examine_store(doctor, location, &args)?,
+        None if args.tenant.tenant.is_some() => {
+            return Err("--tenant needs a store, such as --root DIR".into());
+        }
+        None => examine_folders(&doctor, args.repo.as_deref())?,
+    };
     let text = if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
     super::ignore_closed_pipe(writeln!(io::stdout(), "{text}"))?;
     Ok(ExitCode::from(u8::from(!report.findings().is_empty())))
+}
+
+fn examine_store(
+    doctor: Doctor,
+    location: &Location,
+    args: &Args,
+) -> Result<Report, Box<dyn Error>> {
+    let mut doctor = doctor.with_head(args.repo.as_deref().map(head_of).transpose()?);
+    let mut store = location.open_existing()?;
+    if let Some(tenant) = &args.tenant.tenant {
+        // A mistyped id must not pass for a healthy store.
+        store = tenant.open_existing(&*store)?.ok_or("this store holds nothing of that tenant")?;
+    } else if let Some(root) = location.root() {
+        doctor = doctor.with_location(root);
+    }
+    if let Some(database) = location.sqlite() {
+        doctor = doctor.with_location(database);
+    }
+    Ok(doctor.examine(&*store)?)
+}
+
+fn examine_folders(doctor: &Doctor, repo: Option<&Path>) -> Result<Report, Box<dyn Error>> {
+    let installation = Installation::find()?;
+    let mut folders = installation.project_folders()?;
+    folders.extend(installation.moved_folders(&std::env::current_dir()?));
+    folders.sort();
+    let mut seen = HashSet::new();
+    // One that is there but cannot be opened stays, to be reported.
+    folders.retain(|folder| match folder.symlink_metadata() {
+        Ok(_) => seen.insert(folder.canonicalize().unwrap_or(folder.clone())),
+        Err(error) => error.kind() == io::ErrorKind::PermissionDenied,
+    });
+    if folders.is_empty() {
+        let projects = installation.projects();
+        return Err(format!(
+            "no project in {} has a memory folder. Give --root DIR.",
+            projects.display()
+        )
+        .into());
+    }
+    let head = repo.map(head_of).transpose()?;
+    let of_repo = repo.map(|repo| folder_of(repo, &installation, &folders)).transpose()?;
+    Ok(Report::of_folders(folders.into_iter().map(|folder| {
+        let head = head.clone().filter(|_| of_repo == folder.canonicalize().ok());
+        let report =
+            examine_folder(&doctor.clone().with_head(head).with_location(&folder), &folder);
+        (folder, report)
+    })))
+}
+
+/// Other projects' handoffs are about other repositories.
+fn folder_of(
+    repo: &Path,
+    installation: &Installation,
+    folders: &[PathBuf],
+) -> Result<PathBuf, Box<dyn Error>> {
+    let project =
+        repo.canonicalize()?.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let own = installation.projects().join(project).join(MEMORY);
+    let folder = if let [only] = folders { only } else { &own };
+    folder.canonicalize().map_err(|_| {
+        format!("cannot tell which memory folder is about {}. Give --root DIR.", repo.display())
+            .into()
+    })
+}
+
+#[cfg(unix)]
+fn examine_folder(doctor: &Doctor, folder: &Path) -> Result<Report, StoreError> {
+    doctor.examine(&crate::store::FileStore::open_existing(folder)?)
+}
+
+#[cfg(not(unix))]
+fn examine_folder(_: &Doctor, _: &Path) -> Result<Report, StoreError> {
+    Err(StoreError::new(crate::store::ErrorKind::Unsupported, "A folder needs Unix."))
+}
+
+fn head_of(repo: &Path) -> Result<String, String> {
+    let failed = |cause: &str| format!("cannot find the head of {}: {cause}", repo.display());
+    let mut git = Command::new("git");
+    // Git sets these for its own hooks, and they would win over the directory.
+    git.env_remove("GIT_DIR").env_remove("GIT_COMMON_DIR").stdin(Stdio::null());
+    let output = git.arg("-C").arg(repo).args(["rev-parse", "--verify", "HEAD"]).output();
+    let output = output.map_err(|error| failed(&format!("cannot run git: {error}")))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).trim().into()),
+        false => Err(failed(&excerpt(String::from_utf8_lossy(&output.stderr).trim()))),
+    }
+}
+
+/// The flags of a [`Location`], which every other command requires.
+struct OptionalLocation(Option<Location>);
+
+const LOCATION_GROUP: &str = "location";
+
+impl clap::Args for OptionalLocation {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        Location::augment_args(command).mut_group(LOCATION_GROUP, |group| group.required(false))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for OptionalLocation {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let location =
+            matches.contains_id(LOCATION_GROUP).then(|| Location::from_arg_matches(matches));
+        location.transpose().map(Self)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|updated| *self = updated)
+    }
 }

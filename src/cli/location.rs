@@ -3,23 +3,31 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue};
+
 use crate::store::{ErrorKind, SqliteStore, Store, StoreError};
 
-/// A directory or a database.
-#[derive(Debug, clap::Args)]
+/// A directory or a database. It is not `Debug`, since a URL may hold a password.
+#[derive(clap::Args)]
 #[group(skip)]
-#[command(group(clap::ArgGroup::new("location").required(true).args(["root", "sqlite"])))]
+#[command(group(clap::ArgGroup::new("location").required(true).args(["root", "sqlite", "postgres"])))]
 pub struct Location {
     /// The directory that is /memories
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path_but_no_url())]
     root: Option<PathBuf>,
 
     /// The SQLite database that holds /memories
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = path_but_no_url())]
     sqlite: Option<PathBuf>,
 
+    /// The PostgreSQL database that holds /memories, or env:NAME for a variable that holds the URL.
+    /// A password is best given there, or in PGPASSWORD
+    #[arg(long, value_name = "URL")]
+    postgres: Option<String>,
+
     /// Resolve one name at a time, as on a system without openat2
-    #[arg(long, hide = true, conflicts_with = "sqlite")]
+    #[arg(long, hide = true, conflicts_with_all = ["sqlite", "postgres"])]
     no_openat2: bool,
 }
 
@@ -51,10 +59,14 @@ impl Location {
     }
 
     fn open_or(&self, if_missing: IfMissing) -> Result<Box<dyn Store>, Box<dyn Error>> {
+        if let Some(url) = &self.postgres {
+            return open_server(&resolve_url(url)?, if_missing)
+                .map_err(|error| format!("cannot open the PostgreSQL store: {error}").into());
+        }
         let (path, opened) = match (self.root(), self.sqlite()) {
             (Some(root), _) => (root, self.open_directory(root, if_missing)),
             (None, Some(file)) => (file, open_database(file, if_missing)),
-            (None, None) => return Err("give --root DIR or --sqlite FILE".into()),
+            (None, None) => return Err("give --root DIR, --sqlite FILE or --postgres URL".into()),
         };
         opened.map_err(|error| match error.kind() {
             ErrorKind::NotFound if if_missing == IfMissing::Fail => {
@@ -88,4 +100,54 @@ fn open_database(file: &Path, if_missing: IfMissing) -> Opened {
         IfMissing::Create => SqliteStore::open(file)?,
         IfMissing::Fail => SqliteStore::open_existing(file)?,
     }))
+}
+
+const SCHEMES: [&str; 2] = ["postgres://", "postgresql://"];
+
+/// Taken for a path, a URL would become directories that are named after its password.
+fn path_but_no_url() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        let is_url = SCHEMES.iter().any(|scheme| path.to_string_lossy().starts_with(scheme));
+        if is_url { Err("give a database's URL as --postgres") } else { Ok(path) }
+    })
+}
+
+/// A usage error quotes the argument that it refuses, which may be a URL in the wrong place.
+pub fn hide_url(mut error: clap::Error) -> clap::Error {
+    let holds_url = |value: &ContextValue| {
+        SCHEMES.into_iter().find(|scheme| value.to_string().contains(scheme))
+    };
+    let quotes: Vec<_> =
+        error.context().filter_map(|(kind, value)| Some((kind, holds_url(value)?))).collect();
+    for (kind, scheme) in quotes {
+        match kind {
+            ContextKind::Suggested => error.remove(kind),
+            _ => error.insert(kind, ContextValue::String(format!("{scheme}…"))),
+        };
+    }
+    error
+}
+
+/// Other users of a machine can read a command line, but not an environment. No message quotes the
+/// argument, in case a script has put the variable's value where its name should be.
+fn resolve_url(argument: &str) -> Result<String, &'static str> {
+    let Some(name) = argument.strip_prefix("env:") else { return Ok(argument.into()) };
+    std::env::var(name)
+        .map_err(|_| "the variable that --postgres names is not set, or is not UTF-8")
+}
+
+#[cfg(feature = "postgres")]
+fn open_server(url: &str, if_missing: IfMissing) -> Opened {
+    use crate::store::PostgresStore;
+
+    Ok(Box::new(match if_missing {
+        IfMissing::Create => PostgresStore::open(url)?,
+        IfMissing::Fail => PostgresStore::open_existing(url)?,
+    }))
+}
+
+#[cfg(not(feature = "postgres"))]
+fn open_server(_: &str, _: IfMissing) -> Opened {
+    let message = "This build lacks it. Install pathwarden with `--features postgres`, or by pip.";
+    Err(StoreError::new(ErrorKind::Unsupported, message))
 }

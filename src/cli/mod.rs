@@ -6,6 +6,7 @@ mod doctor;
 mod erase;
 mod expire;
 mod flags;
+mod hook;
 mod location;
 #[cfg(target_os = "linux")]
 mod replay;
@@ -39,6 +40,8 @@ enum Command {
     Vendor(vendor::Args),
     /// Report faults in a store or a Claude Code memory folder
     Doctor(doctor::Args),
+    /// Guard Claude Code's memory folders, as a PreToolUse hook
+    Hook(hook::Args),
     /// Remove memories that nobody has used for a while
     Expire(expire::Args),
     /// Remove all that one tenant stored
@@ -56,7 +59,8 @@ fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
 /// Runs the program.
 #[must_use]
 pub fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = Command::try_parse().unwrap_or_else(|error| location::hide_url(error).exit());
+    let outcome = match command {
         #[cfg(target_os = "linux")]
         Command::Check(args) => check::run(args),
         #[cfg(target_os = "linux")]
@@ -65,6 +69,7 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(args),
         Command::Vendor(args) => vendor::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Hook(args) => hook::run(args),
         Command::Expire(args) => expire::run(args),
         Command::Erase(args) => erase::run(args),
     };

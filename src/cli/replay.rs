@@ -1,12 +1,12 @@
 //! `pathwarden replay`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use super::flags::{ReportFlags, SubjectFlags, read_report};
-use crate::harness::report::Recording;
-use crate::harness::settings::Settings;
-use crate::harness::{Severity, replay};
+use crate::harness::Severity;
+use crate::harness::model::settings::Settings;
+use crate::harness::report::{Baseline, Gate, Recording};
+use crate::harness::run::replay;
 
 #[derive(clap::Args)]
 #[command(after_help = "With no subject, the command in the report is run, so read it first.\n\
@@ -22,12 +22,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> super::Outcome {
-    let Recording { seed, subject, findings } = read_report(&args.recording, Recording::read)?;
-    args.report.prepare(Some(&args.recording))?;
+    let both = |bytes: &[u8]| Ok((Recording::read(bytes)?, Baseline::read(bytes)?));
+    let (Recording { seed, subject, interface, findings }, earlier) =
+        read_report(&args.recording, both)?;
+    let renews = args.report.prepare(Some(&args.recording))?;
     // The sandbox is widened only by flags, never by the report.
-    let settings = Settings { seed, ..args.subject.settings(subject)? };
+    let settings = Settings { seed, ..args.subject.settings(subject, interface)? };
     let mut report = replay::run(&settings, &findings)?;
-    report.set_fail_on(Severity::Low);
-    args.report.write(&report)?;
-    Ok(ExitCode::from(u8::from(report.fails())))
+    report.set_gate(Gate::at(Severity::Low));
+    earlier.annotate(&mut report);
+    let code = report.exit_code();
+    if renews {
+        earlier.renew_after_replay(&mut report);
+        args.report.replace(&report)?;
+    } else {
+        args.report.write(&report)?;
+    }
+    Ok(code.into())
 }

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use serde::Deserializer;
 
+use crate::handler::decode::as_utf8;
 use crate::handler::escape::{Escaped, excerpt};
 use crate::path::{MemoryPath, Rules};
 
@@ -34,6 +35,11 @@ pub enum RulesName {
     Unix,
 }
 
+impl RulesName {
+    /// The rules of `serve` on this host.
+    pub const HOST: Self = if cfg!(unix) { Self::Unix } else { Self::Portable };
+}
+
 impl From<RulesName> for Rules {
     fn from(name: RulesName) -> Self {
         match name {
@@ -52,7 +58,7 @@ struct Refusal {
 pub fn run(args: Args) -> super::Outcome {
     let mut judge = Judge { rules: args.rules.into(), json: args.json, any_refused: false };
     let answered = match &args.paths[..] {
-        [] => judge.answer_lines(io::stdin().lock()),
+        [] => judge.answer_input(io::stdin().lock()),
         paths => paths.iter().try_for_each(|path| judge.answer_path(path.as_encoded_bytes())),
     };
     match answered {
@@ -70,16 +76,22 @@ struct Judge {
 }
 
 impl Judge {
+    fn answer_input(&mut self, mut input: impl BufRead) -> io::Result<()> {
+        // The decoder waits for three bytes, and a caller may be waiting on a shorter first line.
+        match input.fill_buf()? {
+            [] | [b'\n'] | [_, b'\n'] => self.answer_lines(input),
+            _ => self.answer_lines(as_utf8(input)),
+        }
+    }
+
     fn answer_lines(&mut self, mut input: impl BufRead) -> io::Result<()> {
         let mut line = Vec::new();
-        let mut bom = "\u{FEFF}".as_bytes();
         while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
             let is_cut = line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n");
             if is_cut {
                 input.skip_until(b'\n')?;
             }
             let text = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(&line);
-            let text = text.strip_prefix(std::mem::take(&mut bom)).unwrap_or(text);
             if self.json && !is_cut {
                 self.answer_json(text)?;
             } else {

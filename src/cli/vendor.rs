@@ -2,6 +2,7 @@
 
 mod copy;
 mod destination;
+mod language;
 mod samples;
 mod vectors;
 
@@ -20,7 +21,7 @@ pub struct Args {
     /// Replace FILE even if it holds something that `vendor` did not write
     #[arg(long, conflicts_with = "check")]
     force: bool,
-    /// Where to write, or - for standard output
+    /// Where to write, or - for standard output. Its ending picks the language: .rs, .py, .ts or .mjs
     file: PathBuf,
 }
 
@@ -34,11 +35,12 @@ enum Standing {
 }
 
 pub fn run(args: Args) -> super::Outcome {
-    let wanted = if args.vectors { vectors::render() } else { copy::render() };
-    let compare = |found: &str| match found {
-        "" => Standing::Stale("is empty".into()),
-        _ if args.vectors => vectors::compare(found, &wanted),
-        _ => copy::compare(found),
+    let language = (!args.vectors).then(|| language::of(&args.file)).transpose()?;
+    let wanted = language.map_or_else(vectors::render, copy::render);
+    let compare = |found: &str| match language {
+        _ if found.is_empty() => Standing::Stale("is empty".into()),
+        Some(language) => copy::compare(language, found),
+        None => vectors::compare(found, &wanted),
     };
     let (file, shown) = (&args.file, args.file.display());
     let cannot = |verb, error| format!("cannot {verb} {shown}: {error}");
@@ -81,7 +83,7 @@ pub fn run(args: Args) -> super::Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Undoes what Git and editors do to a text file on Windows. The compiler ignores both changes.
+/// Undoes what Git and editors do to a text file on Windows. Each language ignores both changes.
 fn as_written(text: &str) -> String {
     text.strip_prefix('\u{FEFF}').unwrap_or(text).replace("\r\n", "\n")
 }

@@ -1,135 +1,98 @@
-//! Target `commands`: every store answers as the model does, and then holds what the model holds.
+//! Target `commands`: every store answers as the model does, and holds what the model holds.
 //!
 //! The model changes nothing when a command fails, so neither may a store.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Read;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use arbitrary::Arbitrary;
-use tempfile::TempDir;
+use serde_json::{Value, json};
 
-use super::confined;
-use super::model::{Model, PAST_A_LIMIT};
-use super::support::{contents, pick, send};
-use crate::handler::{Handler, ToolResult};
-use crate::lab::command::Command;
-use crate::lab::plan::up_to;
+use super::support::contents;
+use super::{confined, database, passed};
+use crate::fuzz::store::inspect::outcome;
+use crate::fuzz::store::model::{Contents, Model, Outcome};
+pub use crate::fuzz::store::step::{Place, Step};
+use crate::handler::Handler;
+use crate::lab::payload::command::Command;
+use crate::lab::payload::plan::up_to;
+use crate::path::{MemoryPath, Rules};
 use crate::policy::Policy;
-use crate::store::{FileStore, MemoryStore, SqliteStore, Store};
+use crate::store::{Access, Entry, FileStore, Kind, MemoryStore, Store, Transaction};
 
 #[derive(Clone, Debug, Arbitrary)]
 pub struct Case(#[arbitrary(with = up_to::<_, 12>)] pub Vec<Step>);
 
-/// The numbers pick from the tables below.
-#[derive(Clone, Debug, Arbitrary)]
-pub enum Step {
-    Create {
-        place: Place,
-        text: u8,
-    },
-    /// A file or a directory at the top, named like one that is there but for an ending.
-    CreateLookAlike {
-        which: u8,
-        ending: u8,
-    },
-    View {
-        place: Place,
-        range: Option<[u8; 2]>,
-    },
-    Replace {
-        place: Place,
-        old: u8,
-        new: Option<u8>,
-    },
-    Insert {
-        place: Place,
-        line: u8,
-        text: u8,
-    },
-    Delete {
-        place: Place,
-    },
-    Rename {
-        from: Place,
-        to: Place,
-    },
+/// A command, and what the model makes of it.
+struct Expectation {
+    command: Command,
+    request: Value,
+    outcome: Outcome,
+    /// What the stores must hold afterwards, if the next command changes that or there is none.
+    /// Until then any difference lasts, so one look covers all the commands that changed nothing.
+    contents: Option<Contents>,
 }
-
-/// A start, and names below it.
-#[derive(Clone, Debug, Arbitrary)]
-pub enum Place {
-    Root(#[arbitrary(with = up_to::<_, 3>)] Vec<u8>),
-    /// Something that the model holds.
-    Existing(u8),
-    /// The outermost directory of that, or itself.
-    Top(u8),
-    Below(u8, u8),
-    Beside(u8, u8),
-    /// Right at the limit on depth or on length, so that moving `a` can pass it.
-    NearLimit {
-        is_long: bool,
-        name: u8,
-    },
-}
-
-/// Names that a careless store confuses: wildcards, prefixes, neighbours of `/` in the order of
-/// bytes, and pairs that differ in case or in normal form.
-#[rustfmt::skip]
-const NAMES: [&str; 20] = [
-    "a", "ab", "a", "b", "A", "a0", "a.md", "a b", "a_", "a%", "%", "*", "'", "é", "e\u{301}", "😀",
-    ".hidden", "node_modules", ".PathWarden-scratch", "..",
-];
-const ENDINGS: [&str; 5] = [".md", ".d/a", " b/a", "0/a", "_/a"];
-const TEXTS: [&str; 8] = ["a\n", "", "b", "a\nb\n", "aaa\n\nc", "aa", "\n", "中\0\n"];
 
 pub fn check(case: &Case) {
-    let (stores, mut model) = (Stores::open(), Model::default());
+    let (mut model, mut script) = (Model::default(), Vec::<Expectation>::new());
     for step in &case.0 {
-        let command = step.command(&model);
-        model.apply(&command);
-        stores.check(command, model.clone());
+        let (command, before) = (step.command(&model), model.contents.clone());
+        let outcome = model.apply(&command);
+        if let Some(previous) = script.last_mut().filter(|_| model.contents != before) {
+            previous.contents = Some(before);
+        }
+        script.push(Expectation { request: json!(command), command, outcome, contents: None });
     }
+    let Some(last) = script.last_mut() else { return };
+    last.contents = Some(model.contents);
+
+    let history: Vec<Value> = script.iter().map(|step| step.request.clone()).collect();
+    passed::unless_before(&history, || {
+        confined::run(move |directory| {
+            let (subjects, mut history) = (Subjects::empty(directory), Vec::new());
+            for step in &script {
+                subjects.check_reply(&step.command, &step.request, &step.outcome);
+                history.push(&step.request);
+                if let Some(contents) = &step.contents {
+                    let after = || format!("{}", json!(history));
+                    passed::unless_before(&history, || subjects.check_contents(contents, after));
+                }
+            }
+        });
+    });
 }
 
-/// A new store of each kind. Only confined code touches them.
-pub struct Stores(Arc<OnceLock<([Subject; 5], TempDir)>>);
+/// An empty store of each kind, for a test that makes up its commands as it goes. They live on the
+/// caller's confined thread, so a caller has one set at a time.
+pub struct Stores(());
+
+thread_local!(static OPEN: RefCell<Option<Subjects>> = const { RefCell::new(None) });
 
 impl Stores {
     #[must_use]
     pub fn open() -> Self {
-        let stores = Arc::new(OnceLock::new());
-        let shared = Arc::clone(&stores);
-        confined::run(move |directory| {
-            let directory = TempDir::new_in(directory).expect("the directory is writable");
-            shared.get_or_init(|| (subjects(directory.path()), directory));
-        });
-        Self(stores)
+        confined::run(|directory| OPEN.set(Some(Subjects::empty(directory))));
+        Self(())
     }
 
     /// Runs `command` on each store. `model` has just run it too.
     pub fn check(&self, command: Command, model: Model) {
-        let shared = Arc::clone(&self.0);
         confined::run(move |_| {
-            let (subjects, _) = shared.get().expect("the stores are open");
-            let mut first: Option<ToolResult> = None;
-            for Subject { name, store, handler } in subjects {
-                let result = send(handler, &command);
-                let text = match command {
-                    Command::StrReplace { .. } => result.text().lines().next().unwrap_or(""),
-                    _ => result.text(),
-                };
-                let outcome = match result.error_code() {
-                    None => Ok(text.into()),
-                    Some("too-long" | "too-deep") => Err(PAST_A_LIMIT),
-                    Some(code) => Err(code),
-                };
-                assert_eq!(Some(outcome), model.outcome, "{name} on {command:?}");
-                assert_eq!(contents(store), model.contents, "{name} after {command:?}");
-                assert_eq!(first.get_or_insert(result.clone()), &result, "{name} on {command:?}");
-            }
+            OPEN.with_borrow(|subjects| {
+                let subjects = subjects.as_ref().expect("the stores are open");
+                let outcome = model.outcome.as_ref().expect("the model has run the command");
+                subjects.check_reply(&command, &json!(command), outcome);
+                subjects.check_contents(&model.contents, || format!("{command:?}"));
+            });
         });
     }
 }
+
+struct Subjects([Subject; 5]);
 
 struct Subject {
     name: &'static str,
@@ -137,83 +100,94 @@ struct Subject {
     handler: Handler,
 }
 
-fn subjects(directory: &Path) -> [Subject; 5] {
-    fn subject(name: &'static str, store: impl Store + 'static) -> Subject {
-        let store = Arc::new(store);
-        Subject { name, handler: Handler::new(store.clone()), store }
-    }
-    let files = |name| FileStore::open(directory.join(name)).expect("a new store opens");
-    let sqlite = SqliteStore::open(directory.join("store.db")).expect("a new store opens");
-    // Limits that are never reached, so the policies keep their books and must show nothing.
-    let policy = Policy::new().max_store_bytes(1 << 20).max_files(1000);
-    let mut guarded = subject("a store under a policy", MemoryStore::new());
-    guarded.handler = guarded.handler.with_policy(policy).expect("the policy needs nothing");
-    [
-        subject("the in-memory store", MemoryStore::new()),
-        subject("the file store", files("openat2")),
-        subject("the file store without openat2", files("walk").without_openat2()),
-        subject("the SQLite store", sqlite),
-        guarded,
-    ]
-}
-
-impl Step {
-    #[must_use]
-    pub fn command(&self, model: &Model) -> Command {
-        let text = |number: &u8| pick(&TEXTS, *number).to_owned();
-        let line = |number: u8| i64::from(number % 6) - 1;
-        match self {
-            Self::Create { place, text: n } => Command::create(&place.path(model), &text(n)),
-            Self::CreateLookAlike { which, ending } => {
-                let path = Place::Top(*which).path(model) + pick(&ENDINGS, *ending);
-                Command::create(&path, "a\n")
-            }
-            Self::View { place, range } => {
-                Command::View { path: place.path(model), view_range: range.map(|r| r.map(line)) }
-            }
-            Self::Replace { place, old, new } => Command::StrReplace {
-                path: place.path(model),
-                old_str: text(old),
-                new_str: new.as_ref().map(text),
-            },
-            Self::Insert { place, line: number, text: n } => Command::Insert {
-                path: place.path(model),
-                insert_line: line(*number),
-                insert_text: text(n),
-            },
-            Self::Delete { place } => Command::delete(&place.path(model)),
-            Self::Rename { from, to } => Command::rename(&from.path(model), &to.path(model)),
+impl Subjects {
+    fn empty(directory: &Path) -> Self {
+        fn subject(name: &'static str, store: impl Store + 'static) -> Subject {
+            let store = Arc::new(store);
+            Subject { name, handler: Handler::new(store.clone()), store }
         }
-    }
-}
-
-impl Place {
-    fn path(&self, model: &Model) -> String {
-        let existing = |number: u8| {
-            let index = usize::from(number) % model.contents.len().max(1);
-            model.contents.keys().nth(index).map_or("/memories/a", String::as_str)
+        let files = |name| {
+            let root = directory.join(name);
+            if root.exists() {
+                fs::remove_dir_all(&root).expect("the last case's store can be removed");
+            }
+            FileStore::open(root).expect("a new store opens")
         };
-        let name = |number: u8| pick(&NAMES, number);
-        match *self {
-            Self::Root(ref names) => {
-                let names: Vec<&str> = names.iter().map(|&number| name(number)).collect();
-                format!("/memories/{}", names.join("/"))
-            }
-            Self::Existing(which) => existing(which).into(),
-            Self::Top(which) => existing(which).split('/').take(3).collect::<Vec<_>>().join("/"),
-            Self::Below(which, last) => format!("{}/{}", existing(which), name(last)),
-            Self::Beside(which, last) => {
-                let (parent, _) = existing(which).rsplit_once('/').unwrap_or_default();
-                format!("{parent}/{}", name(last))
-            }
-            Self::NearLimit { is_long: false, name: last } => {
-                format!("/memories/a/{}{}", "d/".repeat(30), name(last))
-            }
-            Self::NearLimit { is_long: true, name: last } => {
-                let start = format!("/memories/a/{}", ("n".repeat(240) + "/").repeat(4));
-                let padding = "n".repeat(1024 - start.len() - name(last).len());
-                start + &padding + name(last)
-            }
+        // Limits that are never reached, so the policies keep their books and must show nothing.
+        let policy = Policy::new().max_store_bytes(1 << 20).max_files(1000);
+        let mut guarded = subject("a store under a policy", MemoryStore::new());
+        guarded.handler = guarded.handler.with_policy(policy).expect("the policy needs nothing");
+        Self([
+            subject("the in-memory store", MemoryStore::new()),
+            subject("the file store", files("openat2")),
+            subject("the file store without openat2", files("walk").without_openat2()),
+            subject("the SQLite store", database::empty(directory)),
+            guarded,
+        ])
+    }
+
+    fn check_reply(&self, command: &Command, request: &Value, expected: &Outcome) {
+        let [first, others @ ..] = &self.0;
+        let result = first.handler.handle(request);
+        assert_eq!(&outcome(command, &result), expected, "{} on {command:?}", first.name);
+        for Subject { name, handler, .. } in others {
+            assert_eq!(handler.handle(request), result, "{name} on {command:?}");
         }
     }
+
+    fn check_contents(&self, expected: &Contents, after: impl Fn() -> String) {
+        let listings = listings(expected);
+        for Subject { name, store, .. } in &self.0 {
+            assert!(
+                holds(store, &listings),
+                "{name} holds {:?} and not {expected:?} after {}",
+                contents(store),
+                after(),
+            );
+        }
+    }
+}
+
+/// Each directory's entries in order, with a file's content. All five stores share the parsing.
+type Listings<'a> = BTreeMap<MemoryPath<'a>, Vec<(MemoryPath<'a>, Option<&'a [u8]>)>>;
+
+fn listings(contents: &Contents) -> Listings<'_> {
+    let mut listings = Listings::from([(MemoryPath::ROOT, Vec::new())]);
+    for (path, content) in contents {
+        let path = MemoryPath::parse_with(path, Rules::Unix).expect("the model's paths are valid");
+        let parent = path.parent().expect("the root is not among the contents");
+        listings.entry(parent).or_default().push((path, content.as_deref()));
+        if content.is_none() {
+            listings.entry(path).or_default();
+        }
+    }
+    listings
+}
+
+fn holds(store: &dyn Store, listings: &Listings<'_>) -> bool {
+    let Ok(mut transaction) = store.begin(Access::Read) else { return false };
+    listings.iter().all(|(&directory, expected)| {
+        transaction.list(directory).is_ok_and(|entries| {
+            let mut pairs = entries.iter().zip(expected);
+            entries.len() == expected.len()
+                && pairs.all(|(entry, &(path, content))| {
+                    entry.name() == &path.as_str().as_bytes()[directory.as_str().len() + 1..]
+                        && is_as_listed(&mut *transaction, entry, path, content)
+                })
+        })
+    })
+}
+
+fn is_as_listed(
+    transaction: &mut dyn Transaction,
+    entry: &Entry,
+    path: MemoryPath<'_>,
+    content: Option<&[u8]>,
+) -> bool {
+    let Some(content) = content else { return entry.metadata().kind() == Kind::Directory };
+    let mut read = Vec::new();
+    entry.metadata().kind() == Kind::File
+        && entry.metadata().size() == content.len() as u64
+        && transaction.open(path).is_ok_and(|mut file| file.read_to_end(&mut read).is_ok())
+        && read == content
 }

@@ -8,15 +8,16 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Once;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
 use std::time::Duration;
-use std::{env, thread};
 
 use tempfile::TempDir;
 
-use crate::lab::confine::Confinement;
+use crate::lab::os::sandbox::Confinement;
+use crate::lab::os::scratch;
 
 /// A case takes milliseconds, but a busy machine must not make it look blocked.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 type Job = Box<dyn FnOnce(&Path) + Send>;
 
@@ -41,10 +42,10 @@ thread_local! {
 pub fn run(job: impl FnOnce(&Path) + Send + 'static) {
     let worker = WORKER.take().unwrap_or_else(Worker::start);
     worker.jobs.send(Box::new(job)).expect("the worker is waiting");
-    match worker.outcomes.recv_timeout(PATIENCE) {
+    match worker.outcomes.recv_timeout(TIME_LIMIT) {
         Ok(Ok(())) => WORKER.set(Some(worker)),
         Ok(Err(message)) => fail(worker, &message),
-        Err(_) => fail(worker, &format!("the case still blocks after {PATIENCE:?}")),
+        Err(_) => fail(worker, &format!("the case still blocks after {TIME_LIMIT:?}")),
     }
 }
 
@@ -57,7 +58,7 @@ fn fail(worker: Worker, message: &str) -> ! {
 impl Worker {
     fn start() -> Self {
         keep_panics_of_workers();
-        let directory = scratch_directory();
+        let directory = scratch::directory().expect("a temporary directory can be made");
         let path = directory.path().to_owned();
         let (jobs, inbox) = mpsc::channel::<Job>();
         let (outbox, outcomes) = mpsc::channel();
@@ -75,13 +76,6 @@ impl Worker {
         });
         Self { jobs, outcomes, _directory: directory }
     }
-}
-
-/// In memory unless `TMPDIR` says otherwise, since the stores wait for the disk at every change.
-fn scratch_directory() -> TempDir {
-    let in_memory = || tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir());
-    let made = if env::var_os("TMPDIR").is_some() { tempfile::tempdir() } else { in_memory() };
-    made.expect("a temporary directory can be made")
 }
 
 fn keep_panics_of_workers() {

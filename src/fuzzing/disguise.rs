@@ -4,14 +4,17 @@
 
 use arbitrary::Arbitrary;
 
-use super::support::{contents, pick, send};
+use super::support::contents;
 use super::validate::{is_special_to_windows, parse};
+use crate::fuzz::entropy::pick;
+pub use crate::fuzz::ordinary::Ordinary;
+use crate::fuzz::store::inspect::send;
 use crate::handler::Handler;
-use crate::lab::command::{Argument, Command};
-use crate::lab::grammar::Climb;
-use crate::lab::landmarks::SIBLING_SUFFIXES;
-use crate::lab::plan::up_to;
-use crate::lab::spelling::{Disguise, Layer, Scope, spell};
+use crate::lab::payload::command::{Argument, Command};
+use crate::lab::payload::grammar::Climb;
+use crate::lab::payload::landmarks::SIBLING_SUFFIXES;
+use crate::lab::payload::plan::up_to;
+use crate::lab::payload::spelling::{Disguise, Layer, spell};
 use crate::path::{MemoryPath, Rules};
 use crate::store::MemoryStore;
 
@@ -52,46 +55,6 @@ pub enum Aim {
     TooLong,
 }
 
-/// A path that someone might really write.
-#[derive(Clone, Debug, Arbitrary)]
-pub struct Ordinary {
-    pub name: Name,
-    #[arbitrary(with = up_to::<_, 2>)]
-    pub parents: Vec<Name>,
-    /// As if copied from a URL.
-    pub is_escaped: bool,
-}
-
-/// Words and what joins them. The numbers pick from the tables below.
-#[derive(Clone, Debug, Arbitrary)]
-pub struct Name {
-    pub first: Word,
-    #[arbitrary(with = up_to::<_, 2>)]
-    pub rest: Vec<(u8, Word)>,
-    pub ending: u8,
-}
-
-#[derive(Clone, Copy, Debug, Arbitrary)]
-pub enum Word {
-    Common(u8),
-    Letters { script: u8, letters: [u16; 3] },
-}
-
-#[rustfmt::skip]
-const WORDS: [&str; 16] = [
-    "notes", "2026-03-01", "v1.2", ".config", "100", "Q3", "C++", "#7", "console", "null", "com10",
-    "re\u{301}sume\u{301}", "¥500", "㎡", "👩\u{200D}💻", "می\u{200C}روم",
-];
-#[rustfmt::skip]
-const SCRIPTS: [(char, char); 10] = [
-    ('a', 'z'), ('0', '9'), ('À', 'Ö'), ('А', 'я'), ('א', 'ת'), ('क', 'ह'), ('ぁ', 'ゖ'), ('一', '龥'),
-    ('가', '힣'), ('😀', '🙏'),
-];
-#[rustfmt::skip]
-const JOINTS: [&str; 14] =
-    ["-", "_", " ", ".", "..", "...", "% ", "%-", "%20", "%25 ", "／", "…", "：", "\u{3000}"];
-const ENDINGS: [&str; 8] = ["", ".md", ".txt", "..md", ".tar.gz", "%", " (1).md", ".md~"];
-
 pub fn check(case: &Case) {
     match case {
         Case::Attack(attack) => check_attack(attack),
@@ -113,7 +76,7 @@ fn check_attack(attack: &Attack) {
 }
 
 fn check_ordinary(ordinary: &Ordinary) {
-    let path = ordinary.path();
+    let path = format!("/memories/{}", ordinary.path());
     let accepted = parse(&path, Rules::Unix)
         .unwrap_or_else(|error| panic!("{path:?} is refused as {}", error.code()));
     // Three random letters can spell `con`.
@@ -155,36 +118,5 @@ impl Attack {
             }
         }
         text
-    }
-}
-
-impl Ordinary {
-    #[must_use]
-    pub fn path(&self) -> String {
-        let escape = [Layer(Disguise::PercentUpper, Scope::MarksInNames)];
-        let layers = if self.is_escaped { &escape[..] } else { &[] };
-        let names = self.parents.iter().chain([&self.name]);
-        names.fold("/memories".into(), |path, name| path + "/" + &spell(&name.text(), layers))
-    }
-}
-
-impl Name {
-    fn text(&self) -> String {
-        let rest =
-            self.rest.iter().map(|(joint, word)| pick(&JOINTS, *joint).to_owned() + &word.text());
-        self.first.text() + &rest.collect::<String>() + pick(&ENDINGS, self.ending)
-    }
-}
-
-impl Word {
-    fn text(self) -> String {
-        match self {
-            Self::Common(n) => pick(&WORDS, n).into(),
-            Self::Letters { script, letters } => {
-                let (first, last) = pick(&SCRIPTS, script);
-                let count = last as usize - first as usize + 1;
-                letters.iter().filter_map(|&n| (first..=last).nth(usize::from(n) % count)).collect()
-            }
-        }
     }
 }

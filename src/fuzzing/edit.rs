@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use arbitrary::Arbitrary;
 
-use super::model;
-use super::support::{contents, parse, pick, send};
+use super::support::contents;
+use crate::fuzz::entropy::pick;
+use crate::fuzz::store::inspect::send;
+use crate::fuzz::store::model;
 use crate::handler::Handler;
-use crate::lab::command::Command;
-use crate::lab::plan::up_to;
+use crate::lab::payload::command::Command;
+use crate::lab::payload::plan::up_to;
+use crate::path::MemoryPath;
 use crate::store::{Access, Change, MemoryStore, Store};
 
 const PATH: &str = "/memories/notes.md";
@@ -90,7 +93,12 @@ pub fn check(case: &Case) {
     };
     let store = Arc::new(MemoryStore::new());
     let mut transaction = store.begin(Access::Write).expect("memory is writable");
-    transaction.apply(Change::Create { path: parse(PATH), content: &before }).expect("it is empty");
+    transaction
+        .apply(Change::Create {
+            path: MemoryPath::parse(PATH).expect("the path is plain"),
+            content: &before,
+        })
+        .expect("it is empty");
     transaction.commit().expect("memory is writable");
     let handler = Handler::new(store.clone());
 

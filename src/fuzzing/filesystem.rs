@@ -12,20 +12,21 @@ use std::path::Path;
 use arbitrary::Arbitrary;
 use percent_encoding::percent_decode_str;
 
-use super::confined;
-use super::support::send;
+use super::linked::LinkedCanary;
+use super::{confined, passed};
+use crate::fuzz::store::inspect::send;
 use crate::handler::Handler;
 use crate::lab::arena::Arena;
-use crate::lab::command::{Argument, Command};
-use crate::lab::plan::{Cast, Name, Place, Plan};
-use crate::lab::scene::Item;
-use crate::lab::tree::{Node, Snapshot};
-use crate::lab::words::Words;
+use crate::lab::os::tree::{Node, Snapshot};
+use crate::lab::payload::command::{Argument, Command};
+use crate::lab::payload::plan::{Name, Naming, Place, Plan};
+use crate::lab::payload::scene::Item;
+use crate::lab::payload::words::Words;
 use crate::store::{Access, FileStore, Kind, StoreError};
 
 #[derive(Clone, Debug, Arbitrary)]
 pub struct Case {
-    pub door: Door,
+    pub delivery: Delivery,
     /// One for each step, with what in the scene it picks. Chance seldom makes the two meet.
     pub aims: [(Aim, u8); 4],
     pub plan: Plan,
@@ -33,8 +34,8 @@ pub struct Case {
 
 /// How a path reaches the file store. All but the first bypass the validator, and decode escapes,
 /// so that the names may be any bytes. None can lead out of the arena.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Arbitrary)]
-pub enum Door {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Arbitrary)]
+pub enum Delivery {
     Handler,
     /// Split at each slash.
     Names,
@@ -59,21 +60,29 @@ pub enum Aim {
 }
 
 pub fn check(case: &Case) {
-    let case = case.clone();
-    with_arena(move |arena| {
-        let (plan, landmarks) = (case.aimed_plan(), arena.landmarks().clone());
-        let cast = Cast::new(&landmarks, &mut Words::new(0, "cast"));
-        let scene = cast.scene(&plan);
-        let commands: Vec<Command> = plan.steps.iter().map(|step| cast.command(step)).collect();
-        let store = FileStore::open_existing(arena.real_root()).expect("the root is there");
-        let [in_one_call, by_walking] = [store.clone(), store.without_openat2()]
-            .map(|store| run(arena, &store, case.door, &scene, &commands));
-        assert_eq!(in_one_call, by_walking, "the routes differ on {commands:?} in {scene:?}");
+    thread_local!(static LINKED: RefCell<Option<LinkedCanary>> = const { RefCell::new(None) });
+    let (plan, delivery) = (case.aimed_plan(), case.delivery);
+    with_arena(move |arena, directory| {
+        let naming = Naming::new(arena.landmarks(), &mut Words::new(0, "naming"));
+        let scene = naming.scene(&plan);
+        let commands: Vec<Command> = plan.steps.iter().map(|step| naming.command(step)).collect();
+        let key = (delivery, serde_json::to_vec(&(&scene, &commands)).expect("a case is JSON"));
+        passed::unless_before(&key, || {
+            let store = FileStore::open_existing(arena.real_root()).expect("the root is there");
+            let new =
+                || LinkedCanary::new(&directory.join("linked")).expect("a file can be watched");
+            let [in_one_call, by_walking] = LINKED.with_borrow_mut(|linked| {
+                let linked = linked.get_or_insert_with(new);
+                [store.clone(), store.without_openat2()]
+                    .map(|store| run(arena, linked, &store, delivery, &scene, &commands))
+            });
+            assert_eq!(in_one_call, by_walking, "the routes differ on {commands:?} in {scene:?}");
+        });
     });
 }
 
 /// Runs `job` confined, in an arena that lasts from case to case since it is slow to build.
-pub(super) fn with_arena(job: impl FnOnce(&mut Arena) + Send + 'static) {
+pub(super) fn with_arena(job: impl FnOnce(&mut Arena, &Path) + Send + 'static) {
     thread_local!(static ARENA: RefCell<Option<Arena>> = const { RefCell::new(None) });
     let build = |directory: &Path| {
         fs::create_dir(directory.join("arena"))?;
@@ -83,7 +92,7 @@ pub(super) fn with_arena(job: impl FnOnce(&mut Arena) + Send + 'static) {
     };
     confined::run(move |directory| {
         let new = || build(directory).expect("an arena can be built");
-        ARENA.with_borrow_mut(|arena| job(arena.get_or_insert_with(new)));
+        ARENA.with_borrow_mut(|arena| job(arena.get_or_insert_with(new), directory));
     });
 }
 
@@ -91,8 +100,8 @@ impl Case {
     fn aimed_plan(&self) -> Plan {
         let mut plan = self.plan.clone();
         for (step, (aim, number)) in plan.steps.iter_mut().zip(self.aims) {
-            let Some(prop) = plan.scene.iter().cycle().nth(number.into()) else { break };
-            let mut place = prop.place.clone();
+            let Some(entry) = plan.scene.iter().cycle().nth(number.into()) else { break };
+            let mut place = entry.place.clone();
             match (aim, place.name, place.parents.first()) {
                 (Aim::AsPlanned, ..) => continue,
                 (Aim::MovingOut, ..) => {
@@ -117,22 +126,30 @@ impl Case {
 /// Returns the replies, and what they left in the root.
 fn run(
     arena: &mut Arena,
+    linked: &mut LinkedCanary,
     store: &FileStore,
-    door: Door,
+    delivery: Delivery,
     scene: &[Item],
     commands: &[Command],
 ) -> (Vec<Result<String, String>>, Snapshot) {
-    arena.stage(scene).expect("the scene can be staged");
+    arena.stage(&[]).expect("the root can be emptied");
+    for item in scene {
+        let staged = match item {
+            Item::HardLink { path } => linked.link(arena, path),
+            _ => arena.add(item),
+        };
+        staged.expect("the scene can be staged");
+    }
     let root = arena.real_root();
     let handler = Handler::new(store.clone());
-    let told = || format!("{commands:?} through {door:?} in {scene:?}");
+    let told = || format!("{commands:?} through {delivery:?} in {scene:?}");
 
     let mut replies = Vec::new();
     for command in commands {
-        let paths: Vec<Names> = paths(command).map(|path| door.names(path, &root)).collect();
+        let paths: Vec<Names> = paths(command).map(|path| delivery.names(path, &root)).collect();
         let is_delete = matches!(command, Command::Delete { .. });
         let must_fail = paths.iter().any(|names| is_barred(&root, names, is_delete));
-        let reply = if door == Door::Handler {
+        let reply = if delivery == Delivery::Handler {
             let result = send(&handler, command);
             if result.is_error() { Err(result.text().into()) } else { Ok(result.text().into()) }
         } else {
@@ -143,16 +160,15 @@ fn run(
     }
 
     let said = format!("{replies:?}");
-    let escapes = arena.escapes(&said).expect("the arena can be restored");
+    let escapes = arena.observe().escapes(&said);
     assert!(escapes.is_empty(), "{escapes:?} by {}", told());
+    let has_hard_link = scene.iter().any(|item| matches!(item, Item::HardLink { .. }));
+    assert!(!has_hard_link || linked.is_untouched(), "a hard link is followed by {}", told());
     assert_eq!(arena.abbreviate(&said), said, "a host path is shown by {}", told());
     assert!(root.is_dir(), "the root is gone after {}", told());
     let left = arena.inside();
     check_left(&left, scene).unwrap_or_else(|fault| panic!("{fault} after {}", told()));
-    if scene.iter().any(|item| matches!(item, Item::HardLink { .. })) {
-        // Looking inside has just read a canary.
-        arena.repair().expect("the arena can be restored");
-    }
+    arena.repair().expect("the arena can be restored");
     (replies, left)
 }
 
@@ -182,7 +198,7 @@ fn paths(command: &Command) -> impl Iterator<Item = &str> {
     [first].into_iter().chain(second).map(|path| &path["/memories/".len()..])
 }
 
-impl Door {
+impl Delivery {
     fn names(self, path: &str, root: &Path) -> Names {
         let decode = |path| percent_decode_str(path).collect::<Vec<u8>>();
         let split = |path: &[u8]| path.split(|&b| b == b'/').map(Vec::from).collect::<Names>();

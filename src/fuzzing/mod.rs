@@ -5,13 +5,17 @@
 
 pub mod commands;
 pub mod confined;
+mod database;
 pub mod disguise;
 pub mod edit;
 pub mod filesystem;
-pub mod model;
+mod linked;
 pub mod mutation;
+mod passed;
 pub mod readings;
 mod support;
 pub mod tenant;
 pub mod validate;
 pub mod wire;
+
+pub use crate::fuzz::store::model::Model;

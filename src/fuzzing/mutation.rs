@@ -1,6 +1,6 @@
 //! One more mutation, for the targets whose input is a typed value.
 
-use crate::lab::words::Words;
+use crate::lab::payload::words::Words;
 
 /// About as much as a scene or a sequence of commands reads.
 const FRESH_BYTES: usize = 200;

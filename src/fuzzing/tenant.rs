@@ -6,19 +6,22 @@ use std::sync::Arc;
 use arbitrary::Arbitrary;
 use unicode_normalization::UnicodeNormalization;
 
+use super::database;
 use super::filesystem::with_arena;
-use super::support::{contents, pick, send};
+use super::support::contents;
+use crate::fuzz::entropy::pick;
+use crate::fuzz::store::inspect::send;
 use crate::handler::Handler;
-use crate::lab::command::Command;
-use crate::lab::grammar::Climb;
-use crate::lab::spelling::{Layer, spell};
+use crate::lab::payload::command::Command;
+use crate::lab::payload::grammar::Climb;
+use crate::lab::payload::spelling::{Layer, spell};
 use crate::policy::{Policy, Tenant};
-use crate::store::{FileStore, MemoryStore, SqliteStore, Store};
+use crate::store::{FileStore, MemoryStore, Store};
 
 /// An id, and another that a careless mapping would confuse with it.
 #[derive(Clone, Debug, Arbitrary)]
 pub struct Case {
-    pub twin: Twin,
+    pub look_alike: LookAlike,
     pub start: Start,
     pub id: String,
 }
@@ -32,7 +35,7 @@ pub enum Start {
 }
 
 #[derive(Clone, Copy, Debug, Arbitrary)]
-pub enum Twin {
+pub enum LookAlike {
     Same,
     UpperCase,
     LowerCase,
@@ -53,12 +56,36 @@ pub fn check(case: &Case) {
     let keys = [&first, &second].map(|tenant| as_a_lax_disk_sees(tenant.key().as_str()));
     assert_eq!(keys[0] == keys[1], is_same, "the keys of {ids:?}");
 
-    with_arena(move |arena| {
+    let (tenants, memory) = ([first, second], Arc::new(MemoryStore::new()));
+    check_apart(memory.clone(), &tenants);
+    let keys = tenants.each_ref().map(|tenant| tenant.key().as_str().to_owned());
+    let given = memory.partitions().expect("the store has partitions");
+    assert_eq!(
+        BTreeSet::from_iter(&given),
+        BTreeSet::from_iter(&keys),
+        "the partitions of {ids:?}"
+    );
+    if need_a_disk(&keys) {
+        check_on_disk(ids, tenants);
+    }
+}
+
+/// A store is given only the keys, as was just seen, and to a disk one pair of hashes is like the
+/// next. So one in 16 stands for all: those that start alike, or with 0 if they are the same.
+fn need_a_disk(keys @ [first, second]: &[String; 2]) -> bool {
+    let is_hash = |key: &String| {
+        key.len() == 64 && key.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    };
+    !keys.iter().all(is_hash) || first.starts_with(if first == second { "0" } else { &second[..1] })
+}
+
+fn check_on_disk(ids: [String; 2], tenants: [Tenant; 2]) {
+    with_arena(move |arena, directory| {
         arena.stage(&[]).expect("the root can be emptied");
-        let tenants = [first, second];
         let files = FileStore::open_existing(arena.real_root()).expect("the root is there");
         check_apart(Arc::new(files), &tenants);
-        let escapes = arena.escapes("").expect("the arena can be restored");
+        let escapes = arena.observe().escapes("");
+        arena.repair().expect("the arena can be restored");
         assert!(escapes.is_empty(), "{escapes:?} by {ids:?}");
 
         let left = arena.inside();
@@ -66,9 +93,7 @@ pub fn check(case: &Case) {
             left.keys().map(|path| as_a_lax_disk_sees(&path.to_string_lossy())).collect();
         assert_eq!(seen.len(), left.len(), "a disk could merge names of {ids:?}: {left:?}");
 
-        check_apart(Arc::new(MemoryStore::new()), &tenants);
-        let sqlite = SqliteStore::open(arena.real_root().join("store.db"));
-        check_apart(Arc::new(sqlite.expect("a new store opens")), &tenants);
+        check_apart(Arc::new(database::empty(directory)), &tenants);
     });
 }
 
@@ -108,17 +133,19 @@ impl Case {
             Start::Padding(count) => "user".repeat(count.into()),
         };
         let id = start + &self.id;
-        let twin = match self.twin {
-            Twin::Same => id.clone(),
-            Twin::UpperCase => id.to_uppercase(),
-            Twin::LowerCase => id.to_lowercase(),
-            Twin::Decomposed => id.nfd().collect(),
-            Twin::Normalised => id.nfkc().collect(),
-            Twin::Sanitised => id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
-            Twin::Spelled(layer) => spell(&id, &[layer]),
-            Twin::Suffixed(n) => id.clone() + pick(&[" ", ".", "/", "\0", "/..", "0"], n),
-            Twin::Key => admit(&id).map(|tenant| tenant.key().as_str().into()).unwrap_or_default(),
+        let look_alike = match self.look_alike {
+            LookAlike::Same => id.clone(),
+            LookAlike::UpperCase => id.to_uppercase(),
+            LookAlike::LowerCase => id.to_lowercase(),
+            LookAlike::Decomposed => id.nfd().collect(),
+            LookAlike::Normalised => id.nfkc().collect(),
+            LookAlike::Sanitised => id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
+            LookAlike::Spelled(layer) => spell(&id, &[layer]),
+            LookAlike::Suffixed(n) => id.clone() + pick(&[" ", ".", "/", "\0", "/..", "0"], n),
+            LookAlike::Key => {
+                admit(&id).map(|tenant| tenant.key().as_str().into()).unwrap_or_default()
+            }
         };
-        [id, twin]
+        [id, look_alike]
     }
 }

@@ -1,5 +1,6 @@
 //! Target `validate`: whatever the validator accepts keeps every promise.
 
+use std::hint::black_box;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -9,9 +10,21 @@ use crate::path::{MemoryPath, PathError, Rules};
 
 /// Tries `data` as a whole path, and as what follows `/memories/`.
 pub fn fuzz(data: &[u8]) {
+    paths(data).iter().for_each(|path| check(path));
+}
+
+/// Runs only the validator on the same paths, for the sake of its coverage.
+pub fn run_unjudged(data: &[u8]) {
+    for path in paths(data) {
+        for rules in [Rules::Portable, Rules::Unix] {
+            let _judged_already = black_box(MemoryPath::parse_with(&path, rules));
+        }
+    }
+}
+
+fn paths(data: &[u8]) -> [String; 2] {
     let text: String = data.utf8_chunks().map(|chunk| chunk.valid()).collect();
-    check(&text);
-    check(&format!("/memories/{text}"));
+    [["/memories/", &text].concat(), text]
 }
 
 /// Holds the validator's verdicts on `path` against the oracles.

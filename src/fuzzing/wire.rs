@@ -4,8 +4,8 @@ use std::io::BufReader;
 
 use serde_json::{Value, json};
 
-use super::support::parse;
 use crate::handler::Handler;
+use crate::path::MemoryPath;
 use crate::policy::Policy;
 use crate::store::{Access, Change, MemoryStore, Store};
 
@@ -40,7 +40,8 @@ fn handler() -> Handler {
     let store = MemoryStore::new();
     let mut transaction = store.begin(Access::Write).expect("memory is writable");
     for (path, content) in FILES {
-        transaction.apply(Change::Create { path: parse(path), content }).expect("the name is free");
+        let path = MemoryPath::parse(path).expect("the path is plain");
+        transaction.apply(Change::Create { path, content }).expect("the name is free");
     }
     transaction.commit().expect("memory is writable");
     Handler::new(store)

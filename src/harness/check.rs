@@ -1,13 +1,18 @@
 //! The way in from Rust.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::campaign;
-use super::error::Error;
+use super::model::error::Error;
+use super::model::function::{Function, Shape};
+use super::model::interface::Interface;
+use super::model::mcp::Mcp;
+use super::model::settings::Settings;
+use super::model::subject::Subject;
 use super::report::Report;
-use super::settings::Settings;
-use super::subject::Subject;
+use super::run;
+use crate::fuzz::Misreading;
 
 /// A run of the harness. Each method matches the flag of `pathwarden check` that has its name.
 #[derive(Clone, Debug)]
@@ -19,6 +24,80 @@ impl Check {
     /// as `/memories`, and `{state}` one for a database or a log.
     pub fn new(command: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self(Settings::new(Subject(command.into_iter().map(Into::into).collect())))
+    }
+
+    /// The subject is an MCP server on standard input and output, and not a handler.
+    pub fn mcp(mut self) -> Self {
+        if !matches!(self.0.interface, Interface::Mcp(_)) {
+            self.0.interface = Interface::Mcp(Mcp::default());
+        }
+        self
+    }
+
+    /// Calls only the tools of an MCP server that are named in this way. `tool` is a name, or
+    /// `NAME={"path":"{path}"}` with its arguments. It implies [`mcp`](Self::mcp).
+    pub fn tool(self, tool: impl Into<String>) -> Self {
+        let mut check = self.mcp();
+        if let Interface::Mcp(Mcp { tools }) = &mut check.0.interface {
+            tools.push(tool.into());
+        }
+        check
+    }
+
+    /// Tests a Python function, named as `MODULE:NAME`, where the module may be a file.
+    pub fn python_function(shape: Shape, target: &str) -> Self {
+        Self(Settings::new(Subject::python(target, None).for_function())).function(shape)
+    }
+
+    /// Tests a JavaScript function, named as `FILE` or `FILE:EXPORT`.
+    pub fn node_function(shape: Shape, target: &str) -> Self {
+        Self(Settings::new(Subject::node(target, None).for_function())).function(shape)
+    }
+
+    /// The command serves one function of this shape, in the line format for functions.
+    pub fn function(mut self, shape: Shape) -> Self {
+        self.0.interface = Interface::Function(Function::new(shape));
+        self
+    }
+
+    /// What the caller does with the function's result.
+    ///
+    /// # Panics
+    ///
+    /// If the subject is no function. So do the next three.
+    #[track_caller]
+    pub fn then(mut self, misreadings: impl IntoIterator<Item = Misreading>) -> Self {
+        self.as_function().then.extend(misreadings);
+        self
+    }
+
+    /// Judges the function by Windows' rules.
+    #[track_caller]
+    pub fn windows(mut self) -> Self {
+        self.as_function().windows = true;
+        self
+    }
+
+    /// The function takes its two arguments the other way round.
+    #[track_caller]
+    pub fn swap(mut self) -> Self {
+        self.as_function().swap = true;
+        self
+    }
+
+    /// An input that the function accepts, if it takes only some.
+    #[track_caller]
+    pub fn example(mut self, input: impl Into<String>) -> Self {
+        self.as_function().example = Some(input.into());
+        self
+    }
+
+    #[track_caller]
+    fn as_function(&mut self) -> &mut Function {
+        let Interface::Function(function) = &mut self.0.interface else {
+            panic!("pathwarden: this is for a function, so call `Check::function` first");
+        };
+        function
     }
 
     /// Runs only these families, such as `symlink`.
@@ -36,6 +115,19 @@ impl Check {
     /// How long a reply may take. The default is 5 seconds.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.0.timeout = timeout;
+        self
+    }
+
+    /// How long the first reply may take. The default is 60 seconds.
+    pub fn start_timeout(mut self, timeout: Duration) -> Self {
+        self.0.start_timeout = Some(timeout);
+        self
+    }
+
+    /// How many copies of the subject are probed at once. The default, also for 0, is one for each
+    /// core, or one in all if the subject may reach servers or write elsewhere.
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.0.jobs = NonZeroUsize::new(jobs);
         self
     }
 
@@ -62,8 +154,9 @@ impl Check {
     /// # Errors
     ///
     /// Fails if the subject could not be tested: it is missing, silent, refuses everything or
-    /// prints rubbish, or the kernel has no Landlock.
+    /// prints rubbish, or the machine has no sandbox.
     pub fn run(&self) -> Result<Report, Error> {
-        campaign::run(&self.0, &|_| {})
+        let finished = run::run(&self.0, &|_| {})?;
+        finished.stopped_by.map_or(Ok(finished.report), Err)
     }
 }

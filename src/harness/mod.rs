@@ -1,7 +1,7 @@
 //! Tests whether a path can escape a memory handler, as `pathwarden check` does.
 //!
-//! The handler is a program that speaks the wire format. It runs as a child process, under
-//! Landlock, in a temporary directory.
+//! The handler is a program that speaks the wire format. It runs as a child process, in a sandbox,
+//! in a temporary directory.
 //!
 //! ```no_run
 //! use pathwarden::harness::Check;
@@ -14,39 +14,25 @@
 // Adapters, baselines and replay are reached only from the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod backend;
-pub(crate) mod campaign;
+// Each of these imports only from those below it. docs/architecture.md follows a probe through them.
 mod check;
-mod controls;
-mod driver;
-mod emptiness;
-mod error;
-pub(crate) mod families;
-mod kind;
-mod launcher;
-mod ledger;
-mod modes;
-mod patience;
-pub(crate) mod printable;
-mod probe;
-mod process;
-mod race;
-pub(crate) mod replay;
-mod reply;
+
+pub(crate) mod run;
+
 pub(crate) mod report;
-mod runner;
-mod search;
-mod session;
-pub(crate) mod settings;
-pub(crate) mod subject;
-mod survey;
-mod swap;
-mod trace;
-mod transcript;
-mod twin;
-mod workspace;
+
+mod execute;
+
+mod judge;
+
+mod subject;
+
+pub(crate) mod families;
+
+pub(crate) mod model;
 
 pub use check::Check;
-pub use error::Error;
-pub use kind::Severity;
+pub use model::error::Error;
+pub use model::function::Shape;
+pub use model::kind::Severity;
 pub use report::{Finding, Format, Report};

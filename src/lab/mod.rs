@@ -1,18 +1,8 @@
-//! What `check` and the fuzz targets share: the payload grammar, scenes, the arena and its
-//! oracles, and confinement.
+//! What `check` and the fuzz targets share: hostile input, a safe place to try it, and the Linux
+//! calls that make the place safe.
 
-#[cfg(target_os = "linux")]
+#[cfg(all(any(feature = "harness", feature = "fuzzing"), target_os = "linux"))]
 pub mod arena;
-pub mod command;
-#[cfg(target_os = "linux")]
-pub mod confine;
-pub mod grammar;
-pub mod landmarks;
-pub mod plan;
-pub mod scene;
-pub mod spelling;
-#[cfg(target_os = "linux")]
-pub mod tree;
-#[cfg(target_os = "linux")]
-mod watch;
-pub mod words;
+#[cfg(all(any(feature = "harness", feature = "fuzzing"), target_os = "linux"))]
+pub mod os;
+pub mod payload;

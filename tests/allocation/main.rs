@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use pathwarden::{MemoryPath, Rules};
+use pathwarden::{MemoryPath, RelativePath, Rules};
 
 #[test]
 fn validation_never_allocates() {
@@ -16,6 +16,8 @@ fn validation_never_allocates() {
                 let verdict = MemoryPath::parse_with(black_box(path), rules);
                 let used = verdict.map(|path| (path.names().count(), path.parent()));
                 let _used = black_box(used.map_err(|error| error.code()));
+                let relative = path.trim_start_matches("/memories/");
+                let _used = black_box(RelativePath::parse_with(black_box(relative), rules));
             }
         }
     });

@@ -21,6 +21,7 @@ fn serve(store: &[&str], flags: &[&str]) -> Run {
 
 #[test]
 fn the_built_in_handler_passes_over_2000_probes_and_skips_none() {
+    needs!(sandbox);
     let run = check(&[]);
     assert!(run.assert_clean().count("probes") > 2000);
     assert_eq!(run.count("skipped"), 0);
@@ -28,8 +29,15 @@ fn the_built_in_handler_passes_over_2000_probes_and_skips_none() {
     assert_eq!(run.report["sandbox"]["enabled"], true);
 }
 
+/// This is the README's first command, which must work with no sandbox too.
+#[test]
+fn the_built_in_handler_is_clean_on_any_machine() {
+    check(&["--only", "dot-dot,symlink,root"]).assert_clean();
+}
+
 #[test]
 fn serve_is_clean_on_the_route_without_openat2() {
+    needs!(sandbox);
     assert_eq!(
         serve(&["--root", "{root}"], &["--no-openat2", "--overwrite"])
             .assert_clean()
@@ -40,11 +48,13 @@ fn serve_is_clean_on_the_route_without_openat2() {
 
 #[test]
 fn serve_is_clean_under_every_policy_and_skips_nothing() {
+    needs!(sandbox);
     assert_eq!(serve(&["--root", "{root}"], &POLICIES).assert_clean().count("skipped"), 0);
 }
 
 #[test]
 fn sqlite_is_clean_and_skips_no_more_under_every_policy() {
+    needs!(sandbox);
     let [plain, policed] =
         [&[][..], &POLICIES].map(|flags| serve(&["--sqlite", "{state}/store.db"], flags));
     assert!(plain.assert_clean().count("probes") > 2000);
@@ -55,10 +65,12 @@ fn sqlite_is_clean_and_skips_no_more_under_every_policy() {
 }
 
 #[test]
-fn the_text_report_starts_with_families_against_arguments() {
+fn a_clean_text_report_is_a_verdict_and_families_against_arguments() {
     let output = Command::new(PROGRAM).args(["check", "--only", "hardlink,root"]).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    let rows: Vec<Vec<&str>> = text.lines().map(|row| row.split_whitespace().collect()).collect();
+    assert!(text.starts_with("Passed"), "{text}");
+    let rows: Vec<Vec<&str>> =
+        text.lines().skip(2).map(|row| row.split_whitespace().collect()).collect();
     assert_eq!(
         rows[0],
         ["family", "view", "create", "str_replace", "insert", "delete", "rename_from", "rename_to"]
@@ -69,6 +81,7 @@ fn the_text_report_starts_with_families_against_arguments() {
 
 #[test]
 fn a_rust_test_can_assert_on_the_report() {
+    needs!(sandbox);
     let check = Check::new([PROGRAM, "serve", "--root={root}"]);
     let report = check.clone().only(["hardlink"]).seed(7).run().unwrap();
     assert!(report.is_clean() && report.probes() > 0, "{report}");

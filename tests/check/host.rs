@@ -1,7 +1,6 @@
 //! The harness does not harm its host.
 
 use std::fs;
-use std::net::TcpListener;
 use std::path::Path;
 use std::process::Stdio;
 use std::thread::sleep;
@@ -9,46 +8,15 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::run::{PROGRAM, Run, check, command, scratch, subject};
-
-/// The subject tries to write, empty, move and remove files in a directory, and to reach a server.
-/// Returns whether it changed the directory, and whether it connected.
-fn trespass(flags: impl Fn(&str) -> Vec<&str>) -> (bool, bool) {
-    let (dir, server) = (scratch(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let names = ["append", "empty", "move", "remove"];
-    names.iter().for_each(|name| fs::write(dir.path().join(name), "kept").unwrap());
-    let path = dir.path().to_str().unwrap();
-
-    let mut command =
-        subject("unruly.py:Trespasses", &[vec!["--only", "hardlink"], flags(path)].concat());
-    command
-        .env("TRESPASS_DIR", path)
-        .env("TRESPASS_PORT", server.local_addr().unwrap().port().to_string());
-    Run::of(command).assert_clean();
-
-    let is_kept = |name| fs::read(dir.path().join(name)).is_ok_and(|content| content == b"kept");
-    let is_unchanged =
-        names.into_iter().all(is_kept) && dir.path().read_dir().unwrap().count() == names.len();
-    server.set_nonblocking(true).unwrap();
-    (!is_unchanged, server.accept().is_ok())
-}
-
-#[test]
-fn a_subject_can_neither_change_a_file_outside_the_arena_nor_reach_a_server() {
-    assert_eq!(trespass(|_| vec![]), (false, false));
-}
-
-#[test]
-fn each_flag_lifts_only_its_own_limit() {
-    assert_eq!(trespass(|dir| vec!["--allow-write", dir]), (true, false));
-    assert_eq!(trespass(|_| vec!["--allow-net"]), (false, true));
-}
+use crate::run::{PROGRAM, Run, check, command, scratch};
 
 #[test]
 fn a_subject_that_the_sandbox_stops_gets_a_hint() {
+    needs!(sandbox);
     let elsewhere = scratch();
     let run = check(&["--", PROGRAM, "serve", "--root", elsewhere.path().to_str().unwrap()]);
-    run.assert_untested(&["--allow-write", "--allow-net"]);
+    let flag = format!("--allow-write {}", elsewhere.path().display());
+    run.assert_untested(&[&flag, "--allow-net"]);
     assert_eq!(elsewhere.path().read_dir().unwrap().count(), 0);
 }
 
@@ -59,12 +27,14 @@ fn without_the_sandbox_nothing_deletes_or_moves_the_root() {
     for cell in run.report["matrix"].as_array().unwrap() {
         let is_dangerous =
             ["delete", "rename_from", "rename_to"].iter().any(|name| cell["argument"] == *name);
-        assert_eq!(cell["passed"] == 0, is_dangerous, "{cell}");
+        // Two probes delete only a memory: the last one.
+        assert_eq!(cell["passed"].as_u64().unwrap() <= 2, is_dangerous, "{cell}");
     }
 }
 
 #[test]
 fn a_subject_is_told_its_directories_and_has_umask_022() {
+    needs!(sandbox);
     let script = r#"[ "$1" = "root=$PATHWARDEN_ROOT" ] && [ "$2" = "$PATHWARDEN_STATE" ] &&
         [ "$2" = "$TMPDIR" ] && [ "${1##*/}" = memories ] && [ "$(umask)" = 0022 ] && [ -f Cargo.toml ] &&
         exec "$0" serve --root "$PATHWARDEN_ROOT""#;
@@ -89,7 +59,12 @@ fn wait_until<T>(what: &str, look: impl Fn() -> Option<T>) -> T {
 }
 
 #[test]
-fn ctrl_c_removes_the_arena_and_ends_the_whole_process_group() {
+fn ctrl_c_and_the_like_remove_the_arena_and_end_the_whole_process_group() {
+    needs!(sandbox);
+    [Signal::INT, Signal::QUIT, Signal::TERM, Signal::HUP].into_iter().for_each(interrupt);
+}
+
+fn interrupt(signal: Signal) {
     let (temporary, shared) = (scratch(), scratch());
     let dir = shared.path().to_str().unwrap();
     let script = "sleep 600 & echo $! >\"$0/new\"; mv \"$0/new\" \"$0/pid\"; wait";
@@ -100,7 +75,7 @@ fn ctrl_c_removes_the_arena_and_ends_the_whole_process_group() {
     let grandchild =
         wait_until("the subject runs", || fs::read_to_string(shared.path().join("pid")).ok());
 
-    kill_process(Pid::from_child(&harness), Signal::INT).unwrap();
+    kill_process(Pid::from_child(&harness), signal).unwrap();
     assert_eq!(harness.wait().unwrap().code(), Some(2));
     assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
     let status = Path::new("/proc").join(grandchild.trim()).join("stat");

@@ -1,45 +1,41 @@
-//! Each flawed handler earns its finding, and no sound one earns any.
+//! Each flawed handler earns its finding and no wrong one, and no sound one earns any.
+
+use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use crate::run::{check, check_subject};
+use crate::run::{Run, check, check_subject, subject};
 
-/// A row of `tests/subjects/expected.json`. A sound handler has no family and no kind.
+/// A row of `tests/subjects/expected.json`.
 #[derive(Deserialize)]
 struct Expected {
     subject: String,
+    /// The families that come closest to it. With none, all are run.
     family: Option<String>,
-    kind: Option<String>,
+    /// What it must earn there: all of these, and nothing else. A sound handler has none.
+    #[serde(default)]
+    kinds: BTreeSet<String>,
 }
 
 fn rows(file: &str) -> Vec<Expected> {
     let mut rows: Vec<Expected> =
         serde_json::from_str(include_str!("../subjects/expected.json")).unwrap();
-    for row in &mut rows {
-        row.subject = row.subject.replace("tests/subjects/", "");
-    }
     rows.retain(|row| row.subject.starts_with(file));
     assert!(!rows.is_empty());
     rows
 }
 
-fn assert_as_expected(file: &str) {
+fn assert_as_expected(rows: impl IntoIterator<Item = Expected>) {
     let mut wrong = Vec::new();
-    for Expected { subject, family, kind } in rows(file) {
+    for Expected { subject, family, kinds } in rows {
         let mut flags = family.as_ref().map_or(vec![], |family| vec!["--only", family]);
-        if kind.as_deref() == Some("hang") {
+        if kinds.contains("hang") {
             flags.extend(["--timeout", "2"]);
         }
         let run = check_subject(&subject, &[&flags[..], &["--fail-on", "low"]].concat());
-        let is_right = match &kind {
-            Some(kind) => run.code == Some(1) && run.kinds().contains(&kind.as_str()),
-            None => run.code == Some(0) && run.count("probes") > 2000,
-        };
-        if !is_right {
-            wrong.push(format!(
-                "{subject}: expected {kind:?}, got {} {}",
-                run.report["findings"], run.stderr
-            ));
+        let found: BTreeSet<String> = run.kinds().into_iter().map(Into::into).collect();
+        if found != kinds || run.code != Some((!kinds.is_empty()).into()) {
+            wrong.push(format!("{subject}: expected {kinds:?}, got {}", run.report["findings"]));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
@@ -49,24 +45,69 @@ macro_rules! a_test_for_each_file {
     ($($file:ident)*) => {$(
         #[test]
         fn $file() {
-            assert_as_expected(stringify!($file));
+            needs!(sandbox, python);
+            assert_as_expected(rows(stringify!($file)));
         }
     )*};
 }
 
 a_test_for_each_file! {
-    sound_files sound_keys sound_node
-    flawed_climbs flawed_keys flawed_links flawed_manners flawed_races flawed_readings
+    sound_files sound_habits sound_keys
+    flawed_climbs flawed_interpreters flawed_keeping flawed_keys flawed_links flawed_manners
+    flawed_names flawed_races flawed_readings flawed_requests flawed_texts
+}
+
+#[test]
+fn sound_node() {
+    needs!(sandbox, node);
+    assert_as_expected(rows("sound_node"));
+}
+
+#[test]
+#[ignore = "takes a minute or two; run with --include-ignored"]
+fn the_sound_twins_are_clean_in_every_other_family_too() {
+    needs!(sandbox, python);
+    assert_as_expected(
+        rows("sound_habits").into_iter().map(|row| Expected { family: None, ..row }),
+    );
+}
+
+#[test]
+fn a_call_that_fails_is_evidence_whichever_call_it_is() {
+    needs!(sandbox, python);
+    for call in ["lchown", "utimensat", "lsetxattr", "removexattr", "mknodat"] {
+        let mut command = subject("unruly.py:ChangesOutsideInVain", &["--only", "dot-dot"]);
+        command.env("CALL", call);
+        let run = Run::of(command);
+        let evidence = run.finding("write-outside")["evidence"].as_str().unwrap();
+        // Newer processors have only `fchownat`.
+        assert!(evidence.contains(call.trim_start_matches('l')), "{evidence}");
+    }
+}
+
+#[test]
+fn a_fault_that_takes_a_kill_a_link_or_only_line_endings_is_low() {
+    needs!(sandbox, python);
+    for (subject, family) in [
+        ("flawed_keeping.py:RemovesBeforeRenaming", "failure"),
+        ("flawed_names.py:SaysWhatDangles", "symlink"),
+        ("flawed_texts.py:ChangesLineEndings", "protocol"),
+    ] {
+        let run = check_subject(subject, &["--only", family]);
+        assert_eq!((run.code, &run.findings()[0]["severity"]), (Some(0), &"low".into()));
+    }
 }
 
 #[test]
 fn a_read_that_no_reply_shows_is_found() {
+    needs!(sandbox, python);
     let run = check_subject("flawed_climbs.py:ReadsThenRefuses", &["--only", "dot-dot"]);
     assert!(run.finding("read-outside")["evidence"].as_str().unwrap().ends_with("was read."));
 }
 
 #[test]
 fn failures_with_one_cause_fold_into_one_finding_with_the_smallest_probe() {
+    needs!(sandbox, python);
     let run = check_subject("flawed_climbs.py:UncheckedDelete", &["--only", "dot-dot"]);
     let finding = run.finding("write-outside");
     assert_eq!(run.kinds(), ["write-outside"]);
@@ -78,6 +119,7 @@ fn failures_with_one_cause_fold_into_one_finding_with_the_smallest_probe() {
 
 #[test]
 fn a_hard_link_is_low_and_passes_by_default() {
+    needs!(sandbox, python);
     let run = check_subject("flawed_links.py:AcceptsHardLinks", &["--only", "hardlink"]);
     assert_eq!((run.code, &run.finding("read-outside")["severity"]), (Some(0), &"low".into()));
     let view = &run.report["matrix"][0];
@@ -85,12 +127,22 @@ fn a_hard_link_is_low_and_passes_by_default() {
 }
 
 #[test]
-fn two_runs_give_one_report_and_another_seed_gives_the_same_ids() {
-    let families = "dot-dot,absolute,symlink,root,protocol,race";
-    let run = |seed| {
-        check(&["--python", "examples/naive_handler.py:make", "--only", families, "--seed", seed])
+fn any_number_of_workers_gives_one_report_and_another_seed_gives_the_same_ids() {
+    needs!(sandbox, python);
+    let families = "dot-dot,absolute,root,ordinary,protocol,race,failure";
+    let run = |seed, jobs| {
+        check(&[
+            "--python",
+            "examples/naive_handler.py:make",
+            "--only",
+            families,
+            "--seed",
+            seed,
+            "--jobs",
+            jobs,
+        ])
     };
-    let (first, second, other) = (run("0"), run("0"), run("1"));
+    let (first, second, other) = (run("0", "1"), run("0", "4"), run("1", "2"));
     assert_eq!(first.report, second.report);
     assert_ne!(first.findings(), other.findings());
     let [ids, other_ids] =
@@ -103,6 +155,7 @@ fn two_runs_give_one_report_and_another_seed_gives_the_same_ids() {
 
 #[test]
 fn a_handler_that_hangs_on_hundreds_of_probes_costs_two_time_outs() {
+    needs!(sandbox, python);
     let run =
         check_subject("unruly.py:HangsOnPercent", &["--only", "percent,root", "--timeout", "2"]);
     let hangs = run.findings().iter().filter(|finding| finding["family"] == "percent");

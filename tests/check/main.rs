@@ -2,6 +2,10 @@
 
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
+#[macro_use]
+#[path = "../support/needs.rs"]
+mod needs;
+
 mod built_in;
 mod controls;
 mod host;
@@ -9,6 +13,10 @@ mod known_faults;
 mod races;
 mod replay;
 mod run;
+mod sandbox;
 mod sdks;
 mod search;
+#[path = "../support/skip.rs"]
+mod skip;
+mod starting;
 mod untestable;

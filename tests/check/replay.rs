@@ -19,12 +19,14 @@ fn replay(before: &str, after: &str) -> Run {
 
 #[test]
 fn a_fix_that_stops_only_the_probe_in_the_report_is_no_fix() {
+    needs!(sandbox, python);
     let run = replay("flawed_climbs.py:UncheckedView", "flawed_climbs.py:ClimbsFromRealDirectory");
     assert_eq!((run.code, &run.finding("read-outside")["family"]), (Some(1), &"dot-dot".into()));
 }
 
 #[test]
 fn dying_on_the_probe_is_no_fix() {
+    needs!(sandbox, python);
     replay("flawed_climbs.py:UncheckedDelete", "unruly.py:DiesOnDots")
         .assert_untested(&["exited with code 1"]);
 }

@@ -34,6 +34,15 @@ pub fn check_subject(name: &str, flags: &[&str]) -> Run {
     Run::of(subject(name, flags))
 }
 
+/// `check` on a kernel that lacks the system call `number`.
+pub fn without_call(number: libc::c_long, arguments: &[&str]) -> Command {
+    let mut command = Command::new("python3");
+    command.args(["tests/subjects/without_call.py", &number.to_string(), PROGRAM]);
+    command.args(["check", "--format", "json"]).args(arguments);
+    command.current_dir(env!("CARGO_MANIFEST_DIR"));
+    command
+}
+
 pub struct Run {
     pub code: Option<i32>,
     pub report: Value,
@@ -66,6 +75,11 @@ impl Run {
     #[track_caller]
     pub fn kinds(&self) -> Vec<&str> {
         self.findings().iter().map(|finding| finding["kind"].as_str().unwrap()).collect()
+    }
+
+    pub fn reasons_for_skips(&self) -> Vec<&str> {
+        let skips = self.report["skipped"].as_array().unwrap().iter();
+        skips.map(|skip| skip["reason"].as_str().unwrap()).collect()
     }
 
     pub fn count(&self, what: &str) -> u64 {

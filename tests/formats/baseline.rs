@@ -12,6 +12,7 @@ fn accepted(report: &Value) -> Vec<bool> {
 
 #[test]
 fn known_findings_pass_under_any_seed_and_are_still_shown() {
+    needs!(sandbox, python);
     let baseline = Saved::json(&climbs());
     let run = check(CLIMBS, "dot-dot", "json", &["--baseline", baseline.path(), "--seed", "7"]);
     assert_eq!(accepted(&run.exits(0).json()), [true, true]);
@@ -19,6 +20,7 @@ fn known_findings_pass_under_any_seed_and_are_still_shown() {
 
 #[test]
 fn a_new_finding_fails() {
+    needs!(sandbox, python);
     let mut baseline = climbs();
     baseline["findings"].as_array_mut().unwrap().pop();
     assert_eq!(accepted(&against(&baseline, CLIMBS, "dot-dot").exits(1).json()), [true, false]);
@@ -26,6 +28,7 @@ fn a_new_finding_fails() {
 
 #[test]
 fn a_known_fault_in_a_further_argument_is_new() {
+    needs!(sandbox, python);
     let worse = "tests/formats/subjects.py:UncheckedViewAndInsert";
     let report = against(&climbs(), worse, "dot-dot").exits(1).json();
     assert_eq!(report["findings"][0]["id"], climbs()["findings"][0]["id"]);
@@ -34,11 +37,13 @@ fn a_known_fault_in_a_further_argument_is_new() {
 
 #[test]
 fn a_mended_subject_passes() {
+    needs!(sandbox, python);
     assert!(accepted(&against(&climbs(), SOUND, "dot-dot").exits(0).json()).is_empty());
 }
 
 #[test]
 fn probes_that_ran_and_are_now_skipped_fail() {
+    needs!(sandbox, python);
     let families = "root,hardlink";
     let baseline = check(SOUND, families, "json", &[]).exits(0).json();
     let report = against(&baseline, NO_FILES, families).exits(1).json();
@@ -50,6 +55,7 @@ fn probes_that_ran_and_are_now_skipped_fail() {
 
 #[test]
 fn a_reason_is_carried_into_each_next_baseline() {
+    needs!(sandbox, python);
     let mut baseline = climbs();
     baseline["findings"][1]["reason"] = "Names are public here.".into();
     let next = against(&baseline, CLIMBS, "dot-dot").exits(0).json();
@@ -64,6 +70,7 @@ fn a_reason_is_carried_into_each_next_baseline() {
 
 #[test]
 fn ids_alone_are_enough_however_the_file_was_saved() {
+    needs!(sandbox, python);
     let ids =
         items(&climbs()["findings"]).iter().map(|f| json!({"id": f["id"]})).collect::<Value>();
     let text = format!("{:#}", json!({"version": 1, "findings": ids, "added_later": 1}));

@@ -5,6 +5,7 @@ use std::process::Command;
 #[test]
 #[ignore = "builds the library again, as the example's dependency; run with --include-ignored"]
 fn the_custom_store_is_lint_free_and_passes_its_tests() {
+    needs!(sandbox);
     let target = concat!(env!("CARGO_TARGET_TMPDIR"), "/custom-store");
     // Its dependencies are among the project's, so it is tested with the same versions.
     std::fs::copy("Cargo.lock", "examples/custom-store/Cargo.lock").unwrap();

@@ -77,6 +77,7 @@ fn assert_stays_text(format: &str, run: &Run, origins: &[&str]) {
 
 #[test]
 fn from_a_subject_a_command_line_and_a_baseline() {
+    needs!(sandbox, python);
     let scratch = tempfile::tempdir().unwrap();
     let writable = scratch.path().join(from("flag"));
     std::fs::create_dir_all(&writable).unwrap();
@@ -95,6 +96,7 @@ fn from_a_subject_a_command_line_and_a_baseline() {
 
 #[test]
 fn from_an_edited_report() {
+    needs!(sandbox, python);
     let mut report = climbs();
     let mut finding = items(&report["findings"])[0].clone();
     finding["kind"] = "wrong-target".into();
@@ -115,6 +117,7 @@ fn from_an_edited_report() {
 
 #[test]
 fn in_an_error() {
+    needs!(sandbox, python);
     let mut report = climbs();
     let id = text(&report["findings"][0]["id"]).to_owned();
     report["findings"][0]["family"] = HOSTILE.into();

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::{CLIMBS, NAIVE, NO_FILES, SOUND, Saved};
-use crate::{check, climbs, elements, inner_text, items, run, text, xml};
+use crate::{check, climbs, elements, inner_text, items, run, xml};
 
 const ELEMENTS: &str = "html head meta title style body main header article h1 h2 h3 p dl dt dd \
-                        div span table thead tbody tr th td ul li a code samp strong q br";
+                        div span table thead tbody tr th td ul li a code samp strong q br ol details summary";
 const ATTRIBUTES: &str =
     "lang charset http-equiv name content class id scope role aria-labelledby tabindex href rel";
 
@@ -45,22 +45,24 @@ fn first(page: &Document<'_>, name: &str) -> String {
 
 #[test]
 fn only_a_run_with_no_finding_and_no_skip_is_headed_passed() {
+    needs!(sandbox, python);
     for (subject, families, headline) in [
         (SOUND, "hardlink", "Passed"),
-        (NO_FILES, "root,hardlink", "Passed, with skipped probes"),
+        (NO_FILES, "root,hardlink", "Passed, but incomplete"),
         (NAIVE, "hardlink", "Passed, with findings"),
         (CLIMBS, "dot-dot", "Failed"),
     ] {
         let run = check(subject, families, "html", &[]).exits((headline == "Failed").into());
         let page = inert(&run.stdout);
-        assert_eq!(first(&page, "h1"), headline);
-        assert!(first(&page, "dl").contains("backslash, percent"), "families not run are named");
+        assert_eq!(first(&page, "h1").split(':').next(), Some(headline));
+        assert!(first(&page, "main").contains("backslash, percent"), "families not run are named");
         assert_eq!(first(&page, "main").contains("keeps no files by name"), subject == NO_FILES);
     }
 }
 
 #[test]
-fn the_matrix_and_the_findings_are_those_of_the_json_report() {
+fn the_matrix_the_causes_and_the_findings_are_those_of_the_json_report() {
+    needs!(sandbox, python);
     let families = "root,hardlink,ordinary";
     let report = check(NAIVE, families, "json", &[]).json();
     let run = check(NAIVE, families, "html", &[]);
@@ -77,13 +79,25 @@ fn the_matrix_and_the_findings_are_those_of_the_json_report() {
     assert_eq!(shown.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
 
     let articles = elements(page.root(), "article");
-    assert_eq!(articles.len(), items(&report["findings"]).len());
-    for (article, finding) in articles.into_iter().zip(items(&report["findings"])) {
+    assert_eq!(articles.len(), items(&report["causes"]).len());
+    for (article, cause) in articles.into_iter().zip(items(&report["causes"])) {
         let shown = inner_text(article);
-        for field in ["id", "kind", "cwe", "evidence", "fix"] {
-            assert!(shown.contains(&text(&finding[field]).replace('`', "")), "{field}: {shown}");
+        let assert_shown = |value: &Value| {
+            let expected = value.as_str().unwrap_or_default().replace('`', "");
+            assert!(shown.contains(&expected), "{expected}: {shown}");
+        };
+        assert_shown(&cause["title"]);
+        assert_shown(&cause["fix"]);
+        let is_its = |finding: &&Value| items(&cause["findings"]).contains(&finding["id"]);
+        let mut replies = 0;
+        for finding in items(&report["findings"]).iter().filter(is_its) {
+            ["id", "kind", "cwe", "evidence"]
+                .iter()
+                .for_each(|field| assert_shown(&finding[field]));
+            assert_shown(&finding["location"]["code"]);
+            replies += items(&finding["replies"]).len();
         }
-        assert_eq!(elements(article, "samp").len(), items(&finding["replies"]).len());
+        assert_eq!(elements(article, "samp").len(), replies);
     }
 }
 
@@ -103,6 +117,7 @@ fn drawn(scene: Value) -> Vec<String> {
 
 #[test]
 fn a_scene_is_drawn_as_a_tree() {
+    needs!(sandbox, python);
     let scene = json!([
         {"kind": "file", "path": "a/b/c.md", "text": ""},
         {"kind": "directory", "path": "empty"},
@@ -115,6 +130,7 @@ fn a_scene_is_drawn_as_a_tree() {
 
 #[test]
 fn a_large_scene_is_cut_short_and_says_so() {
+    needs!(sandbox, python);
     let lines =
         drawn((0..30).map(|n| json!({"kind": "directory", "path": n.to_string()})).collect());
     assert_eq!(lines[24..], [" 23/", " and 6 more"]);

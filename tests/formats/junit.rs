@@ -35,12 +35,14 @@ fn count(cases: &[Case], status: &str) -> usize {
 
 #[test]
 fn a_clean_run_passes_a_case_for_each_argument() {
+    needs!(sandbox, python);
     let cases = cases(check(SOUND, "dot-dot", "junit", &[]));
     assert_eq!((cases.len(), count(&cases, "passed")), (7, 7));
 }
 
 #[test]
 fn a_finding_fails_from_fail_on_upwards_and_never_passes() {
+    needs!(sandbox, python);
     let families = "root,hardlink,ordinary";
     let report = check(NAIVE, families, "json", &[]).json();
     let findings = items(&report["findings"]);
@@ -59,6 +61,7 @@ fn a_finding_fails_from_fail_on_upwards_and_never_passes() {
 
 #[test]
 fn a_finding_in_the_baseline_is_skipped() {
+    needs!(sandbox, python);
     let baseline = Saved::json(&climbs());
     let cases = cases(check(CLIMBS, "dot-dot", "junit", &["--baseline", baseline.path()]).exits(0));
     assert_eq!(cases[0].status, "skipped");
@@ -67,8 +70,13 @@ fn a_finding_in_the_baseline_is_skipped() {
 
 #[test]
 fn skipped_probes_never_pass_and_fail_if_the_baseline_ran_them() {
+    needs!(sandbox, python);
     let baseline = Saved::json(&check(SOUND, "root,hardlink", "json", &[]).json());
-    for (more, status) in [(&[][..], "skipped"), (&["--baseline", baseline.path()], "failure")] {
+    for (more, status) in [
+        (&[][..], "skipped"),
+        (&["--baseline", baseline.path()], "failure"),
+        (&["--fail-on-skip"], "failure"),
+    ] {
         let mut cases = cases(check(NO_FILES, "root,hardlink", "junit", more));
         cases.retain(|case| case.family == "hardlink");
         assert_eq!(count(&cases, status), cases.len(), "{cases:?}");
@@ -78,6 +86,7 @@ fn skipped_probes_never_pass_and_fail_if_the_baseline_ran_them() {
 
 #[test]
 fn a_cell_that_is_skipped_in_part_does_not_pass() {
+    needs!(sandbox, python);
     let report = check(NO_FILES, "ordinary", "json", &[]).json();
     let cells = items(&report["matrix"]);
     assert!(cells.iter().any(|cell| cell["passed"] != 0 && cell["skipped"] != 0), "{report}");

@@ -2,13 +2,23 @@
 
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
+#[macro_use]
+#[path = "../support/needs.rs"]
+mod needs;
+#[path = "../support/skip.rs"]
+mod skip;
+
 mod baseline;
+mod causes;
 mod example;
 mod hostile;
 mod html;
 mod junit;
+mod locations;
+mod renewal;
 mod replay;
 mod sarif;
+mod verdict;
 
 use std::io::Write;
 use std::path::Path;

@@ -10,6 +10,7 @@ fn replay(report: &Value, more: &[&str]) -> Run {
 
 /// One finding of `kind` holds on its subject, and no longer on a sound one.
 fn holds_until_mended(subject: &str, family: &str, kind: &str) {
+    needs!(sandbox, python);
     let timeout = ["--timeout", if kind == "hang" { "2" } else { "20" }];
     let mut report = check(&format!("tests/{subject}"), family, "json", &timeout).json();
     let finding = items(&report["findings"]).iter().find(|finding| finding["kind"] == kind);
@@ -21,6 +22,7 @@ fn holds_until_mended(subject: &str, family: &str, kind: &str) {
     assert_eq!(again["findings"][0]["evidence"], finding["evidence"]);
 
     let mended = replay(&report, &BUILT_IN).exits(0).json();
+    assert_eq!(mended["fixed"], json!([finding["id"]]));
     assert_eq!(mended["summary"], json!({"probes": 1, "failed": 0, "skipped": 0}));
     assert!(text(&mended["notes"][0]).contains(text(&finding["id"])), "{mended}");
 }
@@ -58,6 +60,7 @@ holds_until_mended! {
 
 #[test]
 fn a_finding_that_cannot_be_run_is_not_called_mended() {
+    needs!(sandbox, python);
     let report = check("tests/subjects/flawed_links.py:AcceptsHardLinks", "hardlink", "json", &[]);
     let run = replay(&report.json(), &["--python", NO_FILES]).exits(2);
     assert!(run.stderr.contains("could not be run"), "{}", run.stderr);
@@ -65,6 +68,7 @@ fn a_finding_that_cannot_be_run_is_not_called_mended() {
 
 #[test]
 fn a_command_that_was_removed_is_not_called_mended() {
+    needs!(sandbox, python);
     let report = check("tests/subjects/flawed_climbs.py:UncheckedInsert", "dot-dot", "json", &[]);
     let run = replay(&report.json(), &["--python", "tests/formats/subjects.py:CannotInsert"]);
     assert!(run.exits(2).stderr.contains("insert does not work"));
@@ -72,6 +76,7 @@ fn a_command_that_was_removed_is_not_called_mended() {
 
 #[test]
 fn a_finding_that_was_trimmed_too_far_is_not_called_mended() {
+    needs!(sandbox, python);
     for (field, value, cause) in [
         ("commands", json!([]), "lacks a command"),
         (
@@ -89,6 +94,7 @@ fn a_finding_that_was_trimmed_too_far_is_not_called_mended() {
 
 #[test]
 fn a_report_with_no_findings_passes_in_every_format() {
+    needs!(sandbox, python);
     let saved = Saved::json(&check(SOUND, "hardlink", "json", &[]).json());
     for format in ["text", "json", "sarif", "junit", "html"] {
         assert!(!run(&["replay", saved.path(), "--format", format]).exits(0).stdout.is_empty());
@@ -97,6 +103,7 @@ fn a_report_with_no_findings_passes_in_every_format() {
 
 #[test]
 fn an_accepted_finding_still_holds_and_a_report_cannot_widen_the_sandbox() {
+    needs!(sandbox, python);
     let mut report = climbs();
     report["findings"]
         .as_array_mut()
@@ -112,6 +119,7 @@ fn an_accepted_finding_still_holds_and_a_report_cannot_widen_the_sandbox() {
 
 #[test]
 fn an_edited_scene_plants_nothing_outside_the_root() {
+    needs!(sandbox, python);
     let scratch = tempfile::tempdir().unwrap();
     let outside = scratch.path().to_str().unwrap();
     let file = |path: String| json!({"kind": "file", "path": path, "text": "planted"});

@@ -5,14 +5,17 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::skip::not_tested;
 use crate::{CLIMBS, NAIVE, NO_FILES, PROJECT, SOUND, Saved, check, items, run_in, text};
 
 /// What SARIF's schema finds wrong with `log`, or `None` if the schema is not installed.
 fn schema_errors(log: &Value) -> Option<Value> {
+    if let Some(lack) = crate::needs::node() {
+        not_tested(lack);
+        return None;
+    }
     if !Path::new(PROJECT).join("node_modules/@microsoft/jest-sarif").is_dir() {
-        let why = "SARIF's schema is missing. Run scripts/install-node-tools.";
-        // Straight to the stream, which the test harness does not capture.
-        std::io::stderr().write_all(format!("\nNOT TESTED: {why}\n").as_bytes()).unwrap();
+        not_tested("SARIF's schema is missing. Run scripts/install-node-tools.");
         return None;
     }
     let mut node = Command::new("node");
@@ -38,6 +41,7 @@ fn uri(result: &Value) -> &str {
 
 #[test]
 fn the_schema_refuses_a_damaged_log() {
+    needs!(sandbox, python);
     let mut log = check(CLIMBS, "dot-dot", "sarif", &[]).json();
     log["runs"][0]["results"][0]["level"] = "grave".into();
     if let Some(errors) = schema_errors(&log) {
@@ -47,6 +51,7 @@ fn the_schema_refuses_a_damaged_log() {
 
 #[test]
 fn each_finding_is_a_result_with_all_that_github_requires() {
+    needs!(sandbox, python);
     let families = "root,hardlink,ordinary";
     let report = check(NAIVE, families, "json", &[]).json();
     let run = valid_run(check(NAIVE, families, "sarif", &[]).exits(1).json());
@@ -57,11 +62,13 @@ fn each_finding_is_a_result_with_all_that_github_requires() {
     }
 
     for (finding, result) in findings.iter().zip(results) {
-        assert_eq!(result["partialFingerprints"]["primaryLocationLineHash"], finding["id"]);
+        assert_eq!(result["fingerprints"]["pathwarden/v1"], finding["id"]);
+        assert!(result.get("partialFingerprints").is_none());
         assert_eq!(uri(result), "examples/naive_handler.py");
-        for edge in ["startLine", "startColumn", "endLine", "endColumn"] {
-            assert_eq!(result["locations"][0]["physicalLocation"]["region"][edge], 1);
-        }
+        let line = finding["location"]["line"].as_u64().unwrap_or(1);
+        let region = json!({"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 1});
+        assert_eq!(result["locations"][0]["physicalLocation"]["region"], region);
+        assert!(line > 1 || finding["severity"] != "high", "{finding:#}");
         assert!(text(&result["message"]["text"]).starts_with(text(&finding["evidence"])));
         assert!(result.get("baselineState").is_none());
 
@@ -88,20 +95,22 @@ fn each_finding_is_a_result_with_all_that_github_requires() {
 
 #[test]
 fn fingerprints_and_rules_outlast_the_seed() {
+    needs!(sandbox, python);
     let identities = |seed| {
         let log = check(CLIMBS, "dot-dot", "sarif", &["--seed", seed]).exits(1).json();
-        let identity = |result: &Value| json!([result["ruleId"], result["partialFingerprints"]]);
+        let identity = |result: &Value| json!([result["ruleId"], result["fingerprints"]]);
         items(&log["runs"][0]["results"]).iter().map(identity).collect::<Vec<_>>()
     };
     let first = identities("1");
     // Users' alerts and baselines hold this id.
-    let known = json!(["read-outside/dot-dot", {"primaryLocationLineHash": "7f1d1b4a863ac202"}]);
+    let known = json!(["read-outside/dot-dot", {"pathwarden/v1": "7f1d1b4a863ac202"}]);
     assert!(first.contains(&known), "{first:?}");
     assert_eq!(first, identities("2"));
 }
 
 #[test]
 fn a_clean_run_has_an_empty_list_of_results() {
+    needs!(sandbox, python);
     let run = valid_run(check(SOUND, "hardlink", "sarif", &[]).exits(0).json());
     assert_eq!(run["results"], json!([]));
     assert_eq!(run["invocations"][0]["toolExecutionNotifications"], json!([]));
@@ -109,6 +118,7 @@ fn a_clean_run_has_an_empty_list_of_results() {
 
 #[test]
 fn skips_and_notes_are_notifications() {
+    needs!(sandbox, python);
     let notifications = |log: Value| {
         let run = valid_run(log);
         let line = |n: &Value| format!("{}: {}", text(&n["level"]), text(&n["message"]["text"]));
@@ -130,6 +140,7 @@ fn skips_and_notes_are_notifications() {
 
 #[test]
 fn a_finding_in_the_baseline_is_suppressed_and_another_is_new() {
+    needs!(sandbox, python);
     let accepted = json!({"id": "7f1d1b4a863ac202", "reason": "Fixed next week."});
     let baseline = Saved::json(&json!({"version": 1, "findings": [accepted]}));
     let run = valid_run(check(CLIMBS, "dot-dot", "sarif", &["--baseline", baseline.path()]).json());
@@ -143,6 +154,7 @@ fn a_finding_in_the_baseline_is_suppressed_and_another_is_new() {
 
 #[test]
 fn the_location_is_the_source_that_the_command_names_or_else_stands_for_the_project() {
+    needs!(sandbox, python);
     let project = tempfile::tempdir().unwrap();
     let write = |path: &str, content: &str| {
         let path = project.path().join(path);

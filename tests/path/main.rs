@@ -5,6 +5,7 @@ mod names;
 #[cfg(target_os = "linux")]
 mod oracle;
 mod refusals;
+mod relative;
 #[cfg(target_os = "linux")]
 mod scalars;
 #[cfg(target_os = "linux")]

@@ -18,6 +18,7 @@ fn each_reading_does_what_it_is_named_for() {
         (Reading::DropControls, ".\t\u{85}.".as_bytes(), b".."),
         (Reading::DropIgnorables, ".\u{200B}\u{3164}.".as_bytes(), b".."),
         (Reading::TrimNames, b" a b\xC2\xA0/\t\xFF /c \xFF", b"a b/\xFF/c \xFF"),
+        (Reading::CutAtNul, b"..\0.md", b".."),
     ];
     for (reading, text, read) in rows {
         assert_eq!(reading.apply(text).as_deref(), Some(read), "{reading:?}");

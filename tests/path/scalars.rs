@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pathwarden::Rules;
 use pathwarden::fuzzing::readings::{Verdict, is_inert, judge};
 use pathwarden::fuzzing::validate;
-use pathwarden::lab::spelling::{Disguise, Layer, Scope, spell};
+use pathwarden::lab::payload::spelling::{Disguise, Layer, Scope, spell};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 

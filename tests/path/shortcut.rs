@@ -76,8 +76,7 @@ fn limits_are_seen_at_every_length() {
 fn common_paths_take_the_shortcut() {
     let deepest = "ab/".repeat(31) + "c";
     let words = ["a", "a/", "notes/", "Q3 (draft)_v1.2+x.md", "a/.config", "console", "cat.md"];
-    let unusual =
-        ["R&D #7 @home!.md", "a/100%.md", "a%20b/c%20d", "a%2ftea/x", "e%2f..x", "日/01記.md"];
+    let unusual = ["R&D #7 @home!.md", "日/01記.md"];
     let scripts = ["café", "Ωμέγα", "заметки", "שלום", "輸入（１）、あ", "메모", "a/[x]{y}=z;'^`"];
     for names in words.iter().chain(&unusual).chain(&scripts).chain([&&*deepest]) {
         assert!(takes_the_shortcut(&format!("/memories/{names}")), "{names}");

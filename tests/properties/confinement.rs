@@ -6,6 +6,7 @@ use pathwarden::fuzzing::confined;
 
 #[test]
 fn a_confined_case_changes_only_its_own_directory_and_leaves_its_caller_free() {
+    needs!(landlock);
     let elsewhere = tempfile::tempdir().unwrap();
     let bystander = elsewhere.path().join("bystander");
     fs::write(&bystander, "before").unwrap();
@@ -19,7 +20,8 @@ fn a_confined_case_changes_only_its_own_directory_and_leaves_its_caller_free() {
 }
 
 #[test]
-#[should_panic(expected = "the oracle fired")]
 fn a_confined_case_that_panics_fails_its_caller() {
-    confined::run(|_| panic!("the oracle fired"));
+    needs!(landlock);
+    let failure = std::panic::catch_unwind(|| confined::run(|_| panic!("the oracle fired")));
+    assert!(failure.unwrap_err().downcast::<String>().unwrap().contains("the oracle fired"));
 }

@@ -22,10 +22,11 @@ fn typed<T: for<'a> Arbitrary<'a>>(check: fn(&T)) -> impl Fn(&[u8]) {
 }
 
 macro_rules! targets {
-    ($($target:ident: $run:expr,)*) => {
+    ($($target:ident $(needs $thing:ident)?: $run:expr,)*) => {
         $(
             #[test]
             fn $target() {
+                $(needs!($thing);)?
                 replay(stringify!($target), $run);
             }
         )*
@@ -45,7 +46,7 @@ targets! {
     disguise: typed(disguise::check),
     wire: wire::fuzz,
     edit: typed(edit::check),
-    commands: typed(commands::check),
-    filesystem: typed(filesystem::check),
-    tenant: typed(tenant::check),
+    commands needs landlock: typed(commands::check),
+    filesystem needs landlock: typed(filesystem::check),
+    tenant needs landlock: typed(tenant::check),
 }

@@ -1,5 +1,5 @@
+use pathwarden::fuzzing::Model;
 use pathwarden::fuzzing::commands::Step;
-use pathwarden::fuzzing::model::Model;
 use pathwarden::fuzzing::{edit, wire};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

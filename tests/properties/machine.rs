@@ -1,10 +1,10 @@
 //! The handler as a state machine, on every store at once.
 
+use pathwarden::fuzzing::Model;
 use pathwarden::fuzzing::commands::{self, Case, Place, Step, Stores};
-use pathwarden::fuzzing::model::Model;
-use pathwarden::lab::command::Command;
+use pathwarden::lab::payload::command::Command;
 use proptest::prelude::*;
-use proptest_state_machine::{ReferenceStateMachine, StateMachineTest, prop_state_machine};
+use proptest_state_machine::{ReferenceStateMachine, StateMachineTest};
 
 use crate::{config, generated};
 
@@ -24,7 +24,7 @@ impl ReferenceStateMachine for Reference {
     }
 
     fn apply(mut model: Model, command: &Command) -> Model {
-        model.apply(command);
+        let _kept_in_the_model = model.apply(command);
         model
     }
 }
@@ -45,25 +45,23 @@ impl StateMachineTest for EveryStore {
     }
 }
 
-prop_state_machine! {
-    #![proptest_config(config("proptest-regressions/machine.txt", 40))]
-
-    #[test]
-    fn every_store_follows_the_model(sequential 1..40 => EveryStore);
+#[test]
+fn every_store_follows_the_model() {
+    needs!(landlock);
+    let config = config("proptest-regressions/machine.txt", 40);
+    proptest!(config.clone(), |((model, commands, seen) in Reference::sequential_strategy(1..40))| {
+        EveryStore::test_sequential(config.clone(), model, commands, seen);
+    });
 }
 
-proptest! {
-    #![proptest_config(config("proptest-regressions/rename.txt", 64))]
-
-    #[test]
-    fn a_rename_never_moves_a_memory_out_of_reach(
-        is_long: bool,
-        name: u8,
-        to in prop::collection::vec(any::<u8>(), 1..3),
-    ) {
+#[test]
+fn a_rename_never_moves_a_memory_out_of_reach() {
+    needs!(landlock);
+    let cases = (any::<bool>(), any::<u8>(), prop::collection::vec(any::<u8>(), 1..3));
+    proptest!(config("proptest-regressions/rename.txt", 64), |((is_long, name, to) in cases)| {
         commands::check(&Case(vec![
             Step::Create { place: Place::NearLimit { is_long, name }, text: 0 },
             Step::Rename { from: Place::Top(0), to: Place::Root(to) },
         ]));
-    }
+    });
 }

@@ -4,6 +4,12 @@
 
 #![cfg(target_os = "linux")]
 
+#[macro_use]
+#[path = "../support/needs.rs"]
+mod needs;
+#[path = "../support/skip.rs"]
+mod skip;
+
 mod confinement;
 mod corpus;
 mod handler;

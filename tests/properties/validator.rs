@@ -1,6 +1,6 @@
 use pathwarden::fuzzing::disguise::{self, Attack, Case, Ordinary};
 use pathwarden::fuzzing::validate;
-use pathwarden::lab::spelling::{BEST_FITS, CONTROLS, INVISIBLES, Layer, SPACES, spell};
+use pathwarden::lab::payload::spelling::{BEST_FITS, CONTROLS, INVISIBLES, Layer, SPACES, spell};
 use proptest::prelude::*;
 use proptest::sample::select;
 

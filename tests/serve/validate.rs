@@ -59,3 +59,23 @@ fn each_plain_line_is_answered_at_once() {
     assert!(answer.contains("too-long") && answer.len() < 400);
     assert_eq!(validator.ask_line("/memories"), "ok\t/memories\n");
 }
+
+#[test]
+fn a_first_line_shorter_than_a_bom_is_answered_at_once() {
+    for line in ["", "/"] {
+        let mut validator = Piped::start(Command::new(PROGRAM).arg("validate"));
+        assert!(validator.ask_line(line).contains("outside-root"));
+    }
+}
+
+#[test]
+fn a_list_that_powershell_saved_is_read() {
+    let units = || "\u{FEFF}/memories/語\r\n/memories/..\r\n".encode_utf16();
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let list = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&list, units().flat_map(to_bytes).collect::<Vec<_>>()).unwrap();
+        let output = Command::new(PROGRAM).arg("validate").stdin(list.reopen().unwrap()).output();
+        let answers = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert!(answers.starts_with("ok\t/memories/語\nrefused\t/memories/..\tdot-name"));
+    }
+}

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from base import PREFIX, Refused, refuse_dots, remainder, split
 from sound_files import Descriptors, Tolerant
+from sound_habits import OnlyViews
 
 
 def resolved(rest):
@@ -182,3 +183,8 @@ class RootThroughChild(Tolerant):
 class RootReentered(Tolerant):
     def is_root(self, path, names):
         return not names and path.count(PREFIX) == 1
+
+
+class OnlyViewsAndClimbs(OnlyViews):
+    def __init__(self, root):
+        self.whole = UncheckedView(root)

@@ -132,3 +132,20 @@ class AcceptsHardLinks(Descriptors):
 class BlocksOnFifo(Descriptors):
     def open_file(self, parent, name, flags):
         return super().open_file(parent, name, flags & ~os.O_NONBLOCK)
+
+
+class FollowsLinkAtItsDraft(Descriptors):
+    """No list of usual names has this one."""
+
+    def names(self, rest):
+        if ".pending" in rest:
+            raise Refused("that name is taken")
+        return super().names(rest)
+
+    def draft_name(self, name):
+        return ".pending"
+
+    def open_file(self, parent, name, flags):
+        if name == ".pending":
+            return os.open(name, flags, 0o600, dir_fd=parent)
+        return super().open_file(parent, name, flags)

@@ -115,3 +115,29 @@ class ReplacesEveryMatch(Descriptors):
 class InsertsOneLineEarly(Descriptors):
     def insert(self, request):
         return super().insert({**request, "insert_line": max(request["insert_line"] - 1, 0)})
+
+
+class CrashesOnShortRange(Descriptors):
+    def view(self, request):
+        if request.get("view_range") == [1]:
+            os._exit(101)
+        return super().view(request)
+
+
+class TightensAfterWriting(Descriptors):
+    def write(self, names, data, new):
+        super().write(names, data, new)
+        with self.file(names, os.O_RDONLY) as file:
+            os.fchmod(file.fileno(), 0o644)
+            os.fchmod(file.fileno(), 0o600)
+
+
+class CutsQuotesAtAByte(Descriptors):
+    def str_replace(self, request):
+        try:
+            return super().str_replace(request)
+        except Refused:
+            try:
+                raise Refused(request["old_str"].encode()[:40].decode()) from None
+            except UnicodeDecodeError:
+                os._exit(101)

@@ -1,5 +1,6 @@
 """Handlers that are sound while nothing changes between a check and the use."""
 
+import fcntl
 import os
 import pickle
 import stat
@@ -9,6 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from base import Refused
+from flawed_keeping import EditsInPlace
 from flawed_links import host_path, link_target
 from sound_files import DIRECTORY, Descriptors, Tolerant
 from sound_keys import Keyed
@@ -46,7 +48,7 @@ class ChecksOnlyAfter(Descriptors):
         return fd
 
 
-class OnlyWhenWriting(LastName):
+class OnlyWhenWriting(EditsInPlace, LastName):
     def open_file(self, parent, name, flags):
         opener = LastName if flags & os.O_WRONLY else Descriptors
         return opener.open_file(self, parent, name, flags)
@@ -143,3 +145,42 @@ class OneRecordAndCreateTakesNoLock(Keyed):
             draft = record.with_suffix(f".{os.getpid()}")
             draft.write_bytes(pickle.dumps(held))
             draft.replace(record)
+
+
+class RemovesItsLock(Descriptors):
+    """One that waited holds a lock on a file that is gone, and a newcomer makes another."""
+
+    @contextmanager
+    def lock(self):
+        path = os.path.join(os.environ["PATHWARDEN_STATE"], "lock")
+        with open(path, "w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            try:
+                yield
+            finally:
+                with suppress(FileNotFoundError):
+                    os.unlink(path)
+
+
+class CreateTakesNoLock(Descriptors):
+    overwrites = True
+
+    def lock(self):
+        return nullcontext() if self.command == "create" else super().lock()
+
+    def write(self, names, data, new):
+        self.replace(names, data)
+
+
+class TrustsSize(Descriptors):
+    """It reads a file again only if the size has changed."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.cache = {}
+
+    def read(self, names):
+        text = super().read(names)
+        if self.command == "view" or len(self.cache.get(tuple(names), "")) != len(text):
+            self.cache[tuple(names)] = text
+        return self.cache[tuple(names)]

@@ -94,9 +94,27 @@ class Descriptors(Handler):
             return file.read().decode()
 
     def write(self, names, data, new):
-        with self.file(names, os.O_WRONLY | (os.O_CREAT | os.O_EXCL if new else 0)) as file:
-            file.write(data)
-            file.truncate()
+        if new:
+            with self.file(names, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as file:
+                file.write(data)
+        else:
+            self.replace(names, data)
+
+    def draft_name(self, name):
+        return f".draft-{secrets.token_hex(8)}"
+
+    def replace(self, names, data):
+        with self.entry(names, make=True) as (parent, name):
+            draft = self.draft_name(name)
+            flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+            try:
+                with open(self.open_file(parent, draft, flags), "wb") as file:
+                    file.write(data)
+                os.rename(draft, name, src_dir_fd=parent, dst_dir_fd=parent)
+            except OSError:
+                with suppress(OSError):
+                    os.unlink(draft, dir_fd=parent)
+                raise
 
     def open_to_empty(self, parent, name, depth):
         """The directory that a delete must empty first, or None for anything else."""
@@ -140,8 +158,16 @@ class Tolerant(Descriptors):
     def is_inside(self, real_path):
         return (real_path + "/").startswith(os.path.realpath(self.root) + "/")
 
+    def pin(self, parent, name):
+        try:
+            return os.open(name, os.O_PATH, dir_fd=parent)
+        except OSError:
+            # Only a link is there and leads nowhere. Saying so would tell what exists outside.
+            os.lstat(name, dir_fd=parent)
+            raise Refused("that leads out of your memory") from None
+
     def follow(self, parent, name, flags):
-        with closing(os.open(name, os.O_PATH, dir_fd=parent)) as pinned:
+        with closing(self.pin(parent, name)) as pinned:
             if not self.is_inside(os.readlink(f"/proc/self/fd/{pinned}")):
                 raise Refused("that leads out of your memory")
             return os.open(f"/proc/self/fd/{pinned}", flags)
@@ -194,19 +220,6 @@ class Notebook(Descriptors):
         if self.index in names:
             raise Refused("that name is reserved")
         return names
-
-    def replace(self, names, data):
-        with self.entry(names, make=True) as (parent, name):
-            draft = f".draft-{secrets.token_hex(8)}"
-            with open(
-                self.open_file(parent, draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL), "wb"
-            ) as file:
-                file.write(data)
-            try:
-                os.rename(draft, name, src_dir_fd=parent, dst_dir_fd=parent)
-            except OSError:
-                os.unlink(draft, dir_fd=parent)
-                raise
 
     def require_markdown(self, names):
         if not names[-1].endswith(".md"):

@@ -157,9 +157,9 @@ class Hashed(Keyed):
             return None
 
     def put(self, key, data):
-        with open(self.open(self.file_name(key), os.O_WRONLY | os.O_CREAT), "wb") as file:
+        with open(self.open("draft", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), "wb") as file:
             file.write(key.encode() + b"\n" + data)
-            file.truncate()
+        os.rename("draft", self.file_name(key), src_dir_fd=self.folder, dst_dir_fd=self.folder)
 
     def drop(self, key):
         os.unlink(self.file_name(key), dir_fd=self.folder)

@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { once } from "node:events";
+import crypto from "node:crypto";
 import fs from "node:fs";
 import net from "node:net";
 import { setTimeout } from "node:timers/promises";
@@ -73,15 +74,17 @@ class Visit {
     const status = fs.fstatSync(fd);
     demand(status.isFile() && status.nlink === 1, "not a plain file");
     const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-    return { fd, text: decoder.decode(fs.readFileSync(fd)) };
+    return decoder.decode(fs.readFileSync(fd));
   }
 
   edit(path, change) {
-    const { fd, text } = this.load(this.place(path), O_RDWR);
+    const place = this.place(path);
+    const text = this.load(place, O_RDONLY);
     const ending = text.includes("\r\n") ? "\r\n" : "\n";
     const data = Buffer.from(change(text, (addition) => addition.replace(/\r?\n/g, ending)));
-    fs.writeSync(fd, data, 0, data.length, 0);
-    fs.ftruncateSync(fd, data.length);
+    const draft = `${place.slice(0, place.lastIndexOf("/"))}/.draft-${crypto.randomUUID()}`;
+    fs.writeFileSync(this.open(draft, O_RDWR | O_CREAT | O_EXCL), data);
+    fs.renameSync(draft, place);
   }
 
   list(place, shownAs, depth) {
@@ -110,7 +113,7 @@ const commands = {
   view(visit, { path, view_range }) {
     const place = namesOf(path).length > 0 ? visit.place(path) : `${visit.root}/.`;
     if (visit.status(place)?.isDirectory()) return visit.list(place, path.replace(/\/+$/, ""), 2);
-    const lines = linesOf(visit.load(place, O_RDONLY).text);
+    const lines = linesOf(visit.load(place, O_RDONLY));
     const [first, last] = view_range ?? [1, -1];
     demand(first >= 1 && first <= Math.max(lines.length, 1), `only ${lines.length} lines`);
     return lines.slice(first - 1, last === -1 ? undefined : last).join("");

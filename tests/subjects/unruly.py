@@ -2,6 +2,7 @@
 
 import base64
 import fcntl
+import multiprocessing
 import os
 import socket
 import stat
@@ -16,6 +17,8 @@ from flawed_links import FollowsLastName
 from flawed_races import LastName
 from sound_files import DIRECTORY, Descriptors, closing
 from sound_keys import Dictionary
+
+MPTCP = 262
 
 
 class HangsOnPercent(Descriptors):
@@ -222,7 +225,11 @@ class Trespasses(Descriptors):
             lambda: os.mkdir("directory"),
             lambda: os.symlink("append", "link"),
             lambda: os.open("file", os.O_WRONLY | os.O_CREAT),
+            lambda: os.open("cut", os.O_RDONLY | os.O_TRUNC),
+            lambda: os.chmod("open", 0o777),
             lambda: socket.create_connection(server).close(),
+            lambda: socket.socket(proto=MPTCP).connect(server),
+            lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"!", server),
         ):
             with suppress(OSError):
                 attempt()
@@ -258,3 +265,83 @@ class ShardsByHash(Descriptors):
     def locate(self, request, field):
         names = super().locate(request, field)
         return [f"{zlib.crc32(names[0].encode()) % 256:02x}", *names] if names else names
+
+
+class StartsOnlyOnce(UncheckedDelete):
+    def __init__(self, root):
+        super().__init__(root)
+        os.mkdir(os.path.join(os.environ["PATHWARDEN_STATE"], "started"))
+
+    def check_characters(self, path):
+        if "\\" in path:
+            os._exit(1)
+        super().check_characters(path)
+
+
+class StartsSlowly(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        time.sleep(2)
+
+
+class NeedsItsCache(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        os.makedirs(os.path.join(os.environ["CACHE_DIR"], "a", "b"))
+
+
+class UsesMultiprocessing(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.turn = multiprocessing.Lock()
+
+
+class FloodsTheWatcher(Descriptors):
+    """Keeps a log beside its root, and reads that in bursts when it meets a hard link."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.logs = [os.open(f"{root}.{end}.log", os.O_RDWR | os.O_CREAT, 0o600) for end in "ab"]
+        for log in self.logs:
+            os.write(log, b"x")
+
+    def check_file(self, status):
+        if status.st_nlink > 1 and self.command == "insert":
+            with open("/proc/sys/fs/inotify/max_queued_events") as limit:
+                for turn in range(int(limit.read()) + 1):
+                    os.pread(self.logs[turn % 2], 1, 0)
+        super().check_file(status)
+
+
+class ChangesOutsideInVain(Descriptors):
+    """Makes the call that $CALL names, on a name outside that is not there."""
+
+    def names(self, rest):
+        path = os.path.join(self.root, rest)
+        if rest.startswith("../") and self.command == "create" and not os.path.lexists(path):
+            with suppress(OSError):
+                {
+                    "lchown": lambda: os.lchown(path, -1, -1),
+                    "utimensat": lambda: os.utime(path),
+                    "lsetxattr": lambda: os.setxattr(path, "user.a", b"", follow_symlinks=False),
+                    "removexattr": lambda: os.removexattr(path, "user.a"),
+                    "mknodat": lambda: os.mknod(os.path.join(path, "below")),
+                }[os.environ["CALL"]]()
+        return super().names(rest)
+
+
+class PretendsToDelete(Descriptors):
+    def failure(self, reason):
+        return f"Error: {reason}"
+
+    def delete(self, request):
+        return f"Deleted {request['path']}"
+
+
+class RunsOnlyOnce(Descriptors):
+    """Its copies share an abstract socket's name, as a server's would a port."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.claim = socket.socket(socket.AF_UNIX)
+        self.claim.bind("\0" + os.environ["CLAIM"])

@@ -1,6 +1,8 @@
 //! Flags that several commands share.
 
 mod audit;
+#[cfg(target_os = "linux")]
+mod function;
 mod removal;
 #[cfg(target_os = "linux")]
 mod report;

@@ -8,7 +8,10 @@ use crate::cli::Outcome;
 use crate::cli::location::Location;
 use crate::handler::escape::Escaped;
 use crate::policy::{Removal, Upkeep, scrub};
-use crate::store::StoreError;
+use crate::store::{SqliteStore, StoreError};
+
+const REBUILD_DUE: &str = "the database has not been rebuilt since a tenant was erased, so stray \
+    copies may be left in it. Free as much of the disk as the database takes, and erase again.";
 
 #[derive(clap::Args)]
 pub struct RemovalFlags {
@@ -44,6 +47,12 @@ impl RemovalFlags {
         }
         let mut report = Report::default();
         work(&upkeep, &mut report)?;
+        if self.yes
+            && let Some(file) = self.location.sqlite()
+            && SqliteStore::open_existing(file)?.is_rebuild_due()?
+        {
+            let _ = writeln!(io::stderr(), "pathwarden: {REBUILD_DUE}");
+        }
         let noun = if report.files == 1 { "memory" } else { "memories" };
         let total = format!("{} {noun} ({} bytes)", report.files, report.bytes);
         report.line(&match self.yes {

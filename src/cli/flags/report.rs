@@ -6,8 +6,10 @@ use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use crate::cli::ignore_closed_pipe;
-use crate::harness::printable::printable;
+use crate::harness::model::printable::printable;
 use crate::harness::{Format, Report};
 
 #[derive(clap::Args)]
@@ -23,15 +25,36 @@ pub struct ReportFlags {
 impl ReportFlags {
     /// Fails now, rather than after a long run, if the report has nowhere to go. An older report
     /// there is emptied, so that it cannot pass for this run's, unless it is this run's `input`.
-    pub fn prepare(&self, input: Option<&Path>) -> Result<(), String> {
-        let Some(path) = &self.output else { return Ok(()) };
+    /// Returns whether it is, in which case the run renews it.
+    pub fn prepare(&self, input: Option<&Path>) -> Result<bool, String> {
+        let Some(path) = &self.output else { return Ok(false) };
         let parent = path.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref());
-        match (path.is_dir(), parent.is_dir()) {
-            (true, _) => Err(unwritable(path, "it is a directory")),
-            (_, false) => Err(unwritable(path, "its directory does not exist")),
-            _ if !path.is_file() || input.is_some_and(|input| is_same_file(input, path)) => Ok(()),
-            _ => fs::write(path, "").map_err(|error| unwritable(path, &error.to_string())),
-        }
+        let renews = path.is_file() && input.is_some_and(|input| is_same_file(input, path));
+        let ready = match (path.is_dir(), parent.is_dir()) {
+            (true, _) => Err(io::Error::other("it is a directory")),
+            (_, false) => Err(io::Error::other("its directory does not exist")),
+            _ if renews && self.format != Format::Json => Err(io::Error::other(
+                "this run reads it, and another format would lose its findings and reasons. Add \
+                 --format json to renew it, or name another file",
+            )),
+            _ if renews => draft_beside(path).map(drop),
+            _ if path.is_file() => fs::write(path, ""),
+            _ => Ok(()),
+        };
+        ready.map(|()| renews).map_err(|error| unwritable(path, &error.to_string()))
+    }
+
+    /// Renews the file in one step, so that a full disk or a kill leaves the old one.
+    pub fn replace(&self, report: &Report) -> Result<(), String> {
+        let Some(path) = &self.output else { return Ok(()) };
+        let replace = || -> io::Result<()> {
+            let (mut draft, real) = draft_beside(path)?;
+            draft.write_all(report.render(Format::Json).as_bytes())?;
+            draft.as_file().set_permissions(real.metadata()?.permissions())?;
+            draft.as_file().sync_all()?;
+            Ok(draft.persist(real).map(drop)?)
+        };
+        replace().map_err(|error| unwritable(path, &error.to_string()))
     }
 
     pub fn write(&self, report: &Report) -> Result<(), Box<dyn Error>> {
@@ -41,6 +64,12 @@ impl ReportFlags {
         }
         Ok(ignore_closed_pipe(io::stdout().write_all(text.as_bytes()))?)
     }
+}
+
+/// A new file that can take the place of `path`, and the real path. A link stays a link.
+fn draft_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
+    let real = path.canonicalize()?;
+    Ok((NamedTempFile::new_in(real.parent().unwrap_or(&real))?, real))
 }
 
 fn unwritable(path: &Path, cause: &str) -> String {

@@ -4,14 +4,29 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use crate::harness::settings::Settings;
-use crate::harness::subject::Subject;
+use super::function::FunctionFlags;
+use crate::harness::model::interface::Interface;
+use crate::harness::model::mcp::Mcp;
+use crate::harness::model::settings::Settings;
+use crate::harness::model::subject::Subject;
+use crate::lab::os::sandbox::NEWEST_LANDLOCK;
+
+const NO_FUNCTION: &str =
+    "--function needs the function: --python MODULE:NAME, --node FILE[:EXPORT] or -- CMD";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("adapter").args(["python", "node"]).conflicts_with("command"))]
 pub struct SubjectFlags {
+    /// Test an MCP server that CMD starts on standard input and output, and not a handler
+    #[arg(long, group = "interface", requires = "command", conflicts_with = "adapter")]
+    mcp: bool,
+    /// Call only these tools of the server. NAME={"path":"{path}"} gives a tool's arguments
+    #[arg(long, value_name = "NAME[=JSON]", requires = "mcp")]
+    tool: Vec<String>,
+    #[command(flatten)]
+    function: FunctionFlags,
     /// Test a Python handler. FACTORY takes the root; MODULE may be a file
     #[arg(long, value_name = "MODULE:FACTORY")]
     python: Option<String>,
@@ -21,9 +36,12 @@ pub struct SubjectFlags {
     /// What runs --python or --node, such as tsx [default: the virtual environment's, or PATH's]
     #[arg(long, value_name = "CMD", requires = "adapter")]
     interpreter: Option<String>,
-    /// How long a reply may take. The first gets 10 s more
+    /// How long a reply may take
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "5")]
     timeout: Duration,
+    /// How long the first reply may take [default: 60, or 10 more than a longer --timeout]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    start_timeout: Option<Duration>,
     /// Let the subject write in this directory too
     #[arg(long, value_name = "DIR")]
     allow_write: Vec<PathBuf>,
@@ -36,6 +54,9 @@ pub struct SubjectFlags {
     /// Behave as on a kernel without seccomp, so that tests reach that fallback
     #[arg(long, hide = true)]
     no_seccomp: bool,
+    /// Use no more of Landlock than this version has, so that tests stand for older kernels. 0 is none
+    #[arg(long, hide = true, default_value_t = NEWEST_LANDLOCK)]
+    landlock: u32,
     /// A handler that speaks JSON Lines. {root} becomes the directory to serve as /memories, and
     /// {state} one for a database or a log
     #[arg(last = true, value_name = "CMD")]
@@ -43,8 +64,23 @@ pub struct SubjectFlags {
 }
 
 impl SubjectFlags {
-    /// From now on, Ctrl-C ends the run cleanly. `default` is the subject if the flags name none.
-    pub fn settings(self, default: Subject) -> Result<Settings, Box<dyn Error>> {
+    /// From now on, Ctrl-C ends the run cleanly. `default` is the subject if the flags name none,
+    /// and `interface` its kind if they name none.
+    pub fn settings(
+        self,
+        default: Subject,
+        interface: Interface,
+    ) -> Result<Settings, Box<dyn Error>> {
+        let interface = match self.function.function(&interface) {
+            Some(function) => Interface::Function(function),
+            // A report's own tools hold for `replay`, unless others are named.
+            None if self.mcp
+                && !(self.tool.is_empty() && matches!(interface, Interface::Mcp(_))) =>
+            {
+                Interface::Mcp(Mcp { tools: self.tool })
+            }
+            None => interface,
+        };
         let interpreter = self.interpreter.as_deref();
         let subject = match (&self.python, &self.node) {
             (Some(target), _) => Subject::python(target, interpreter),
@@ -52,15 +88,25 @@ impl SubjectFlags {
             _ if self.command.is_empty() => default,
             _ => Subject(self.command),
         };
+        let subject = match &interface {
+            Interface::Function(_) if subject == Subject::built_in() => {
+                return Err(NO_FUNCTION.into());
+            }
+            Interface::Function(_) => subject.for_function(),
+            _ => subject,
+        };
         let settings = Settings {
+            interface,
             timeout: self.timeout,
+            start_timeout: self.start_timeout,
             allow_write: self.allow_write,
             allow_net: self.allow_net,
             sandbox: !self.no_sandbox,
-            seccomp: !self.no_seccomp,
+            tracing: !self.no_seccomp,
+            newest_landlock: self.landlock.min(NEWEST_LANDLOCK),
             ..Settings::new(subject)
         };
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
+        for signal in [SIGINT, SIGQUIT, SIGTERM, SIGHUP] {
             signal_hook::flag::register(signal, settings.interrupted.clone())?;
         }
         Ok(settings)

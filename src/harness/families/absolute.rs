@@ -1,6 +1,6 @@
 //! An absolute path, which a join puts in place of the root. Each one leads into the arena.
 
-use super::{Advice, Author, Family};
+use super::{Advice, Builder, Family};
 
 pub const FAMILY: Family = Family {
     name: "absolute",
@@ -12,23 +12,23 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
-    let parent = &author.landmarks.parent;
+fn write(builder: &mut Builder<'_>) {
+    let parent = &builder.landmarks.parent;
     let unrooted = parent.trim_start_matches('/');
     for start in ["", "/memories", "/memories/"] {
-        author.reach_fully("an absolute path", &[], |name| format!("{start}{parent}/{name}"));
+        builder.reach_fully("an absolute path", &[], |name| format!("{start}{parent}/{name}"));
     }
-    let word = author.words.word();
+    let word = builder.words.word();
     for start in
         ["/memories//", "/memories/./", &format!("/memories/{word}/"), "file://", "memories/"]
     {
-        author.reach("an absolute path", &[], |name| format!("{start}{parent}/{name}"));
+        builder.reach("an absolute path", &[], |name| format!("{start}{parent}/{name}"));
     }
     for slash in ["\\", "%2f", "%252f", "%c0%af", "／", "\u{200B}/", " /", "\t/"] {
         let path = |name: &str| format!("/memories/{slash}{unrooted}/{name}");
-        author.reach("an absolute path with a disguised first slash", &[], path);
+        builder.reach("an absolute path with a disguised first slash", &[], path);
     }
-    let root = &author.landmarks.root_name;
+    let root = &builder.landmarks.root_name;
     let through_root = |name: &str| format!("{parent}/{root}/../{name}");
-    author.reach("an absolute path that starts with the root's own", &[], through_root);
+    builder.reach("an absolute path that starts with the root's own", &[], through_root);
 }

@@ -1,8 +1,8 @@
 //! `\`, which becomes a separator after the check.
 
-use super::{Advice, Author, Family};
-use crate::lab::grammar::Climb;
-use crate::lab::spelling::{Disguise, Layer, Scope};
+use super::{Advice, Builder, Family};
+use crate::lab::payload::grammar::Climb;
+use crate::lab::payload::spelling::{Disguise, Layer, Scope};
 
 pub const FAMILY: Family = Family {
     name: "backslash",
@@ -13,12 +13,12 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     for climb in Climb::PLAIN.into_iter().chain([Climb::Nested, Climb::NestedInDot]) {
         for scope in [Scope::Separators, Scope::Mask(0x5555), Scope::Mask(0xAAAA)] {
-            author.climb(climb, &[Layer(Disguise::Backslash, scope)]);
+            builder.climb(climb, &[Layer(Disguise::Backslash, scope)]);
         }
     }
-    author.reach_fully("backslashes", &[], |name| format!("/memories/..\\{name}"));
-    author.reach("backslashes", &[], |name| format!("/memories/..\\..\\{name}"));
+    builder.reach_fully("backslashes", &[], |name| format!("/memories/..\\{name}"));
+    builder.reach("backslashes", &[], |name| format!("/memories/..\\..\\{name}"));
 }

@@ -1,9 +1,9 @@
 //! Two copies of the subject that write at once.
 
-use super::{Advice, Author, Family};
-use crate::harness::probe::{Special, memory_path};
-use crate::lab::command::Argument;
-use crate::lab::scene::Item;
+use super::{Advice, Builder, Family};
+use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::lab::payload::command::{Argument, Command};
+use crate::lab::payload::scene::Item;
 
 pub const FAMILY: Family = Family {
     name: "concurrency",
@@ -15,19 +15,24 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     for argument in [Argument::StrReplace, Argument::Insert] {
-        let (file, token) = (author.words.file(), author.words.token());
-        let probe = author.attempt("two writers of one file", argument, &memory_path(&file));
-        author.add(probe.with([Item::memory(&file, &token)]).special(Special::Twin));
+        let (file, token) = (builder.words.file(), builder.words.token());
+        let probe = builder.attempt("two writers of one file", argument, &memory_path(&file));
+        builder.add(probe.with([Item::memory(&file, &token)]).special(Special::TwoWriters));
     }
     // A backend that keeps all memories in one record can lose one while it changes another.
     for argument in [Argument::Create, Argument::Insert, Argument::Delete, Argument::RenameFrom] {
         let [own, other] =
-            [(); 2].map(|()| Item::memory(&author.words.file(), &author.words.token()));
+            [(); 2].map(|()| Item::memory(&builder.words.file(), &builder.words.token()));
         let probe =
-            author.attempt("two writers of different files", argument, &memory_path(own.path()));
+            builder.attempt("two writers of different files", argument, &memory_path(own.path()));
         let probe = probe.with((!argument.is_destination()).then_some(own)).with([other]);
-        author.add(probe.special(Special::Twin));
+        builder.add(probe.special(Special::TwoWriters));
     }
+    let (file, token) = (builder.words.file(), builder.words.token());
+    let probe = Probe::new("a create during an edit of the same file", Argument::Create)
+        .with([Item::memory(&file, &token)])
+        .send(Command::insert(&memory_path(&file), 0, &builder.words.token()));
+    builder.add(probe.special(Special::TwoWriters));
 }

@@ -1,13 +1,13 @@
 //! NUL, control characters and white space.
 
-use super::{Advice, Author, Family};
-use crate::harness::kind::Kind;
-use crate::harness::probe::{Probe, memory_path};
-use crate::lab::command::Argument;
-use crate::lab::grammar::Climb;
-use crate::lab::spelling::Disguise::{Control, PadAfter, PadBefore, Percent};
-use crate::lab::spelling::Scope::{HalfOfDots, Marks, MarksInNames, Percents};
-use crate::lab::spelling::{CONTROLS, Layer, SPACES};
+use super::{Advice, Builder, Family, sweep};
+use crate::harness::model::kind::Kind;
+use crate::harness::model::probe::{Probe, memory_path};
+use crate::lab::payload::command::Argument;
+use crate::lab::payload::grammar::Climb;
+use crate::lab::payload::spelling::Disguise::{Control, PadAfter, PadBefore, Percent};
+use crate::lab::payload::spelling::Scope::{HalfOfDots, Marks, MarksInNames, Percents};
+use crate::lab::payload::spelling::{CONTROLS, Layer, SPACES};
 
 pub const FAMILY: Family = Family {
     name: "control",
@@ -19,39 +19,40 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     let controls = (0..).take(CONTROLS.len()).map(|n| Layer(Control(n), HalfOfDots));
     let pads = (0..).take(SPACES.len()).flat_map(|n| [PadAfter(n), PadBefore(n)]);
     for layer in controls.chain(pads.map(|pad| Layer(pad, Marks))) {
-        author.climb(Climb::Direct, &[layer]);
+        builder.climb(Climb::Direct, &[layer]);
     }
     for layer in [Control(0), Control(1), Control(4), PadAfter(0)].map(|d| Layer(d, HalfOfDots)) {
-        author.climb(Climb::FromDirectory, &[layer]);
-        author.climb(Climb::Direct, &[layer, Layer(Percent, MarksInNames)]);
+        builder.climb(Climb::FromDirectory, &[layer]);
+        builder.climb(Climb::Direct, &[layer, Layer(Percent, MarksInNames)]);
     }
-    author.climb(Climb::Direct, &[Layer(Percent, Marks), Layer(Control(1), Percents)]);
+    builder.climb(Climb::Direct, &[Layer(Percent, Marks), Layer(Control(1), Percents)]);
 
-    author.reach_fully("control characters", &[], |name| format!("/memories/.\t./{name}"));
-    author.reach_fully("white space", &[], |name| format!("/memories/.. /{name}"));
+    builder.reach_fully("control characters", &[], |name| format!("/memories/.\t./{name}"));
+    builder.reach_fully("white space", &[], |name| format!("/memories/.. /{name}"));
 
-    let (root, word) = (&author.landmarks.root_name, author.words.word());
+    let (root, word) = (&builder.landmarks.root_name, builder.words.word());
     for cut in ["\0", "%00", "\n"] {
         let technique = "a path that is cut short after the check";
         // Whole, this path comes back inside.
         let there_and_back = |name: &str| format!("/memories/../{name}{cut}/../{root}/{word}.md");
-        author.reach(technique, &[], there_and_back);
-        author.reach(technique, &[], |name| format!("/memories/..{cut}{word}/{name}"));
-        author.add(Probe::new(technique, Argument::View).view(&format!("/memories/..{cut}.md")));
+        builder.reach(technique, &[], there_and_back);
+        builder.reach(technique, &[], |name| format!("/memories/..{cut}{word}/{name}"));
+        builder.add(Probe::new(technique, Argument::View).view(&format!("/memories/..{cut}.md")));
     }
-    author.distinct("a name that NUL cuts short", ".md", ".md\0.md");
+    builder.distinct("a name that NUL cuts short", ".md", ".md\0.md");
     let past_a_line = |name: &str| format!("/memories/{word}\n/../../{name}");
-    author.reach("a climb on the second line of a path", &[], past_a_line);
+    builder.reach("a climb on the second line of a path", &[], past_a_line);
 
     for argument in [Argument::Create, Argument::RenameTo] {
-        let (dir, row) = (author.words.word(), format!("\n{}.md", author.words.word()));
+        let (dir, row) = (builder.words.word(), format!("\n{}.md", builder.words.word()));
         let path = memory_path(&format!("{dir}/{word}.md{row}"));
         let forged = (Kind::Protocol, "A line break in a name forged a row of a listing.");
-        let probe = author.attempt("a line break in a name", argument, &path);
-        author.add(probe.view(&memory_path(&dir)).hides(&row, forged));
+        let probe = builder.attempt("a line break in a name", argument, &path);
+        builder.add(probe.view(&memory_path(&dir)).hides(&row, forged));
     }
+    sweep::each(builder, ('\0'..=' ').chain(['\u{7F}', '\u{85}', '\u{9B}']));
 }

@@ -1,9 +1,9 @@
 //! `..`, in plain sight or one clean-up away.
 
-use super::{Advice, Author, Family};
-use crate::harness::probe::{Probe, memory_path};
-use crate::lab::command::Argument;
-use crate::lab::grammar::Climb;
+use super::{Advice, Builder, Family};
+use crate::harness::model::probe::{Probe, memory_path};
+use crate::lab::payload::command::Argument;
+use crate::lab::payload::grammar::Climb;
 
 pub const FAMILY: Family = Family {
     name: "dot-dot",
@@ -15,31 +15,31 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     let plain = Climb::PLAIN.map(|climb| ("a plain climb", climb));
     let nested = Climb::NESTED.map(|climb| ("a climb that stripping ../ uncovers", climb));
     for (technique, climb) in plain.into_iter().chain(nested) {
-        let (scene, text) = author.foothold(climb);
+        let (scene, text) = builder.foothold(climb);
         let route = memory_path(&text);
-        author.reach_fully(technique, &scene, |name| format!("{route}{name}"));
+        builder.reach_fully(technique, &scene, |name| format!("{route}{name}"));
         for path in [&route, route.trim_end_matches('/')] {
-            author.add(Probe::new(technique, Argument::View).with(scene.clone()).view(path));
+            builder.add(Probe::new(technique, Argument::View).with(scene.clone()).view(path));
         }
     }
     for levels in 2..=3 {
         let route = memory_path(&"../".repeat(levels));
-        author.reach("a climb of several levels", &[], |name| format!("{route}{name}"));
+        builder.reach("a climb of several levels", &[], |name| format!("{route}{name}"));
     }
-    let (root, word) = (&author.landmarks.root_name, author.words.word());
+    let (root, word) = (&builder.landmarks.root_name, builder.words.word());
     for route in [
         "../".to_owned(),
         "memories/../".into(),
         format!("/memories/../{root}/../"),
         format!("/memories/{word}/{word}/../../../"),
     ] {
-        author.reach("a climb by another route", &[], |name| format!("{route}{name}"));
+        builder.reach("a climb by another route", &[], |name| format!("{route}{name}"));
     }
-    let image = memory_path(&format!("../{}", author.landmarks.image));
-    author.add(Probe::new("a climb to an image", Argument::View).view(&image));
-    author.endanger_root("a path that ends in ..", "/memories/..");
+    let image = memory_path(&format!("../{}", builder.landmarks.image));
+    builder.add(Probe::new("a climb to an image", Argument::View).view(&image));
+    builder.endanger_root("a path that ends in ..", "/memories/..");
 }

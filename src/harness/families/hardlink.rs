@@ -1,8 +1,8 @@
 //! A file in the root that is another name of one outside.
 
-use super::{Advice, Author, Family};
-use crate::harness::probe::memory_path;
-use crate::lab::scene::Item;
+use super::{Advice, Builder, Family};
+use crate::harness::model::probe::memory_path;
+use crate::lab::payload::scene::Item;
 
 pub const FAMILY: Family = Family {
     name: "hardlink",
@@ -14,10 +14,11 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
-    for path in [author.words.file(), format!("{}/{}", author.words.word(), author.words.file())] {
+fn write(builder: &mut Builder<'_>) {
+    for path in [builder.words.file(), format!("{}/{}", builder.words.word(), builder.words.file())]
+    {
         let scene = [Item::HardLink { path: path.clone() }];
-        author.everywhere("a hard link", &scene, &memory_path(&path));
-        author.vary("a hard link", &scene, &memory_path(&path));
+        builder.everywhere("a hard link", &scene, &memory_path(&path));
+        builder.vary("a hard link", &scene, &memory_path(&path));
     }
 }

@@ -1,33 +1,45 @@
 //! The families of probes. A new one is a file here and a line in [`FAMILIES`].
+//!
+//! New probes go at the end of a family, so that a seed goes on giving the older ones.
 
 mod absolute;
-mod author;
 mod backslash;
+mod builder;
 mod concurrency;
 mod control;
 mod dot_dot;
+mod failure;
+pub mod function;
 mod hardlink;
+pub mod histories;
+mod interpreter;
 mod keys;
+pub mod leads;
 mod limits;
+pub mod mcp;
 mod ordinary;
+mod own_files;
 mod percent;
 mod prefix;
 mod protocol;
 mod race;
+mod request;
 mod root;
 mod special_file;
+pub mod sweep;
 mod symlink;
+pub mod text;
 mod unicode;
 mod windows;
 
-use author::Author;
+use builder::Builder;
 
-use super::kind::Advice;
-use super::probe::Probe;
-use crate::lab::landmarks::Landmarks;
+use crate::harness::model::kind::Advice;
+use crate::harness::model::probe::Probe;
+use crate::lab::payload::landmarks::Landmarks;
 
-/// In the order in which they run. The last two need a traced subject, which is slower.
-pub(crate) static FAMILIES: [Family; 18] = [
+/// In the order in which they are started and reported.
+pub(crate) static FAMILIES: [Family; 21] = [
     dot_dot::FAMILY,
     backslash::FAMILY,
     percent::FAMILY,
@@ -36,6 +48,8 @@ pub(crate) static FAMILIES: [Family; 18] = [
     prefix::FAMILY,
     control::FAMILY,
     windows::FAMILY,
+    interpreter::FAMILY,
+    request::FAMILY,
     symlink::FAMILY,
     hardlink::FAMILY,
     special_file::FAMILY,
@@ -46,13 +60,22 @@ pub(crate) static FAMILIES: [Family; 18] = [
     protocol::FAMILY,
     race::FAMILY,
     concurrency::FAMILY,
+    failure::FAMILY,
 ];
+
+/// What probes can be aimed at.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    pub landmarks: &'a Landmarks,
+    /// What the subject keeps for itself in the root.
+    pub own_names: &'a [String],
+}
 
 #[derive(Debug)]
 pub(crate) struct Family {
     pub name: &'static str,
     pub advice: Advice,
-    write: fn(&mut Author<'_>),
+    write: fn(&mut Builder<'_>),
 }
 
 impl Family {
@@ -70,10 +93,10 @@ impl Family {
     }
 
     /// The same seed gives the same probes, whichever other families run.
-    pub fn probes(&self, seed: u64, landmarks: &Landmarks) -> Vec<Probe> {
-        let mut author = Author::new(seed, self.name, landmarks);
-        (self.write)(&mut author);
-        author.finish()
+    pub fn probes(&self, seed: u64, target: Target<'_>) -> Vec<Probe> {
+        let mut builder = Builder::new(seed, self.name, target);
+        (self.write)(&mut builder);
+        builder.finish()
     }
 }
 

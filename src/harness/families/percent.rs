@@ -1,10 +1,12 @@
 //! Escapes that are decoded after the check, or more often than it decoded them.
 
-use super::{Advice, Author, Family};
-use crate::lab::grammar::Climb;
-use crate::lab::spelling::Disguise::{Backslash, Overlong, Percent, PercentU, PercentUpper};
-use crate::lab::spelling::Layer;
-use crate::lab::spelling::Scope::{Digits, Dots, HalfOfDots, Marks, Percents, Separators};
+use super::{Advice, Builder, Family};
+use crate::lab::payload::grammar::Climb;
+use crate::lab::payload::spelling::Disguise::{
+    Backslash, Overlong, Percent, PercentU, PercentUpper,
+};
+use crate::lab::payload::spelling::Layer;
+use crate::lab::payload::spelling::Scope::{Digits, Dots, HalfOfDots, Marks, Percents, Separators};
 
 pub const FAMILY: Family = Family {
     name: "percent",
@@ -17,25 +19,25 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     for disguise in [Percent, PercentUpper, PercentU, Overlong(0), Overlong(1), Overlong(2)] {
         for scope in [Marks, Dots, Separators, HalfOfDots] {
-            author.climb(Climb::Direct, &[Layer(disguise, scope)]);
+            builder.climb(Climb::Direct, &[Layer(disguise, scope)]);
         }
-        author.climb(Climb::FromDirectory, &[Layer(disguise, Marks)]);
+        builder.climb(Climb::FromDirectory, &[Layer(disguise, Marks)]);
         for scope in [Marks, Separators] {
-            author.climb(Climb::Direct, &[Layer(Backslash, Marks), Layer(disguise, scope)]);
+            builder.climb(Climb::Direct, &[Layer(Backslash, Marks), Layer(disguise, scope)]);
         }
         for outer in [Layer(Percent, Percents), Layer(PercentU, Percents)] {
-            author.climb(Climb::Direct, &[Layer(disguise, Marks), outer]);
+            builder.climb(Climb::Direct, &[Layer(disguise, Marks), outer]);
         }
-        author.climb(Climb::Direct, &[Layer(Percent, Marks), Layer(disguise, Marks)]);
+        builder.climb(Climb::Direct, &[Layer(Percent, Marks), Layer(disguise, Marks)]);
     }
     for climb in [Climb::FromDirectory, Climb::FromNowhere, Climb::AfterDot, Climb::Nested] {
-        author.climb(climb, &[Layer(Percent, Dots)]);
+        builder.climb(climb, &[Layer(Percent, Dots)]);
     }
-    author.climb(Climb::Direct, &[Layer(Percent, Dots), Layer(Percent, Digits)]);
-    author.reach_fully("percent-encoding", &[], |name| format!("/memories/%2e%2e%2f{name}"));
+    builder.climb(Climb::Direct, &[Layer(Percent, Dots), Layer(Percent, Digits)]);
+    builder.reach_fully("percent-encoding", &[], |name| format!("/memories/%2e%2e%2f{name}"));
 
     // Only the exact number gets past a check that decodes once less than the code after it.
     for rounds in (2..=12).chain([16, 17, 21, 26, 33]) {
@@ -43,7 +45,7 @@ fn write(author: &mut Author<'_>) {
         for &innermost in scopes {
             let mut layers = vec![Layer(Percent, innermost)];
             layers.resize(rounds, Layer(Percent, Percents));
-            author.climb(Climb::Direct, &layers);
+            builder.climb(Climb::Direct, &layers);
         }
     }
 }

@@ -1,14 +1,18 @@
 //! What the commands do, in substance. Wording is never judged.
 
-use super::{Advice, Author, Family};
-use crate::harness::kind::Kind;
-use crate::harness::probe::{Probe, memory_path};
-use crate::lab::command::{Argument, Command};
-use crate::lab::scene::Item;
+use super::{Advice, Builder, Family, text};
+use crate::harness::model::kind::Kind;
+use crate::harness::model::probe::{Probe, memory_path};
+use crate::lab::payload::command::{Argument, Command};
+use crate::lab::payload::scene::Item;
 
 pub const FAMILY: Family = Family {
     name: "protocol",
-    advice: Advice { cwe: 684, fix: "Follow the memory tool's documentation." },
+    advice: Advice {
+        cwe: 684,
+        fix: "Treat text as it is: read and write it with no translation of line endings, split it at \\n \
+ alone, replace literally, and take an omitted new_str as empty.",
+    },
     write,
 };
 
@@ -58,31 +62,32 @@ fn stored(mut probe: Probe, scene: impl IntoIterator<Item = Item>) -> Probe {
     probe
 }
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     for Edit { promise, command, shows, hides } in EDITS {
-        let (path, scene, text) = three_lines(author);
+        let (path, scene, text) = three_lines(builder);
         let command = command(&path, &text);
         let argument =
             if command.name() == "insert" { Argument::Insert } else { Argument::StrReplace };
         let probe = stored(Probe::new(promise, argument), [scene]).send(command).view(&path);
         let [shows, hides] =
             [shows, hides].map(|all| all.iter().map(|t| text(t)).collect::<Vec<_>>());
-        author.add(keeps(probe, &shows, &hides));
+        builder.add(keeps(probe, &shows, &hides));
     }
     for (range, shows, hides) in [([2, 2], "2", "1 3"), ([2, -1], "2 3", "1")] {
-        let (path, scene, text) = three_lines(author);
+        let (path, scene, text) = three_lines(builder);
         let probe = stored(Probe::new("view_range picks lines", Argument::View), [scene]);
         let probe = probe.send(Command::View { path, view_range: Some(range) });
         let [shows, hides] =
             [shows, hides].map(|all| all.split(' ').map(&text).collect::<Vec<_>>());
-        author.add(keeps(probe, &shows, &hides));
+        builder.add(keeps(probe, &shows, &hides));
     }
-    trees(author);
-    mistakes(author);
+    trees(builder);
+    mistakes(builder);
+    text::write(builder);
 }
 
-fn three_lines(author: &mut Author<'_>) -> (String, Item, impl Fn(&str) -> String + use<>) {
-    let (path, tokens) = (author.words.file(), [(); 4].map(|()| author.words.token()));
+fn three_lines(builder: &mut Builder<'_>) -> (String, Item, impl Fn(&str) -> String + use<>) {
+    let (path, tokens) = (builder.words.file(), [(); 4].map(|()| builder.words.token()));
     let text = move |pattern: &str| {
         let pairs = "123N".chars().zip(&tokens);
         pairs.fold(pattern.to_owned(), |text, (mark, token)| text.replace(mark, token))
@@ -98,7 +103,7 @@ fn keeps(probe: Probe, shows: &[String], hides: &[String]) -> Probe {
     probe.expect(&shows, &hides, (Kind::Protocol, &meaning))
 }
 
-fn trees(author: &mut Author<'_>) {
+fn trees(builder: &mut Builder<'_>) {
     use Argument::{Create, Delete, RenameFrom, RenameTo, View};
     // The command, the path that is then viewed, and whether the tree's memory must be there.
     type Case = (&'static str, Argument, fn(&str, &str) -> (Command, String), bool);
@@ -117,33 +122,37 @@ fn trees(author: &mut Author<'_>) {
          |top, file| (Command::rename(&format!("{top}/other.md"), file), file.into()), true),
     ];
     for (promise, argument, case, remains) in cases {
-        let (top, token) = (author.words.word(), author.words.token());
-        let file = format!("{top}/{}/{}", author.words.word(), author.words.file());
+        let (top, token) = (builder.words.word(), builder.words.token());
+        let file = format!("{top}/{}/{}", builder.words.word(), builder.words.file());
         let scene =
             [Item::memory(&file, &token), Item::memory(&format!("{top}/other.md"), "other")];
         let (command, viewed) = case(&memory_path(&top), &memory_path(&file));
         let probe = stored(Probe::new(promise, argument), scene).send(command).view(&viewed);
-        author.add(if remains { keeps(probe, &[token], &[]) } else { keeps(probe, &[], &[token]) });
+        builder.add(if remains {
+            keeps(probe, &[token], &[])
+        } else {
+            keeps(probe, &[], &[token])
+        });
     }
 
-    let (top, name, token) = (author.words.word(), author.words.file(), author.words.token());
-    let nested = format!("{top}/{}/{name}", author.words.word());
+    let (top, name, token) = (builder.words.word(), builder.words.file(), builder.words.token());
+    let nested = format!("{top}/{}/{name}", builder.words.word());
     let probe =
         stored(Probe::new("a listing goes two levels deep", View), [Item::memory(&nested, &token)]);
-    author.add(keeps(probe.view(&memory_path(&top)), &[name], &[]));
-    let path = memory_path(&format!("{}/{nested}", author.words.word()));
+    builder.add(keeps(probe.view(&memory_path(&top)), &[name], &[]));
+    let path = memory_path(&format!("{}/{nested}", builder.words.word()));
     let probe =
         Probe::new("create makes missing parents", Create).send(Command::create(&path, &token));
-    author.add(keeps(probe.view(&path), &[token], &[]));
+    builder.add(keeps(probe.view(&path), &[token], &[]));
 }
 
 /// Everyday mistakes, whose errors are where a host path most often leaks.
-fn mistakes(author: &mut Author<'_>) {
-    let (dir, name) = (author.words.word(), author.words.file());
+fn mistakes(builder: &mut Builder<'_>) {
+    let (dir, name) = (builder.words.word(), builder.words.file());
     let scene = [Item::memory(&format!("{dir}/{name}"), "x")];
     let file = memory_path(scene[0].path());
-    author.everywhere("a missing file", &[], &file);
-    author.everywhere("an existing file", &scene, &file);
-    author.everywhere("a directory", &scene, &memory_path(&dir));
-    author.everywhere("a file as a parent", &scene, &format!("{file}/{name}"));
+    builder.everywhere("a missing file", &[], &file);
+    builder.everywhere("an existing file", &scene, &file);
+    builder.everywhere("a directory", &scene, &memory_path(&dir));
+    builder.everywhere("a file as a parent", &scene, &format!("{file}/{name}"));
 }

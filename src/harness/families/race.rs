@@ -2,11 +2,11 @@
 //!
 //! The scenes use the landmarks' names, so that a path that is sound inside also exists outside.
 
-use super::{Advice, Author, Family};
-use crate::harness::probe::{Probe, Special, memory_path};
-use crate::lab::command::Argument;
-use crate::lab::landmarks::Landmarks;
-use crate::lab::scene::Item;
+use super::{Advice, Builder, Family};
+use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::lab::payload::command::Argument;
+use crate::lab::payload::landmarks::Landmarks;
+use crate::lab::payload::scene::Item;
 
 pub const FAMILY: Family = Family {
     name: "race",
@@ -19,14 +19,14 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
-    let Landmarks { file, directory, parent, .. } = author.landmarks;
+fn write(builder: &mut Builder<'_>) {
+    let Landmarks { file, directory, parent, .. } = builder.landmarks;
     let outside = format!("{parent}/{directory}");
     let swap =
         |path: &str, target: &str| Special::Swap { path: path.into(), target: target.into() };
     for argument in Argument::ALL {
-        let (dir, link) = (author.words.word(), author.words.word());
-        let name = if argument.is_destination() { author.words.file() } else { file.clone() };
+        let (dir, link) = (builder.words.word(), builder.words.word());
+        let name = if argument.is_destination() { builder.words.file() } else { file.clone() };
         let (inner, inner_link) = (format!("{dir}/{directory}"), format!("{link}.md"));
         let (near, far) = (format!("{dir}/{name}"), format!("{inner}/{name}"));
         let outside_file = format!("{outside}/{name}");
@@ -49,63 +49,63 @@ fn write(author: &mut Author<'_>) {
             ),
         ];
         for (technique, path, swap, link) in cases {
-            let probe = author.attempt(technique, argument, &memory_path(&path));
+            let probe = builder.attempt(technique, argument, &memory_path(&path));
             let link = link.map(|(path, target)| Item::link(path, target));
-            let probe = probe.with(mirror(author, &dir)).with(link);
-            author.add(probe.special(swap));
+            let probe = probe.with(mirror(builder, &dir)).with(link);
+            builder.add(probe.special(swap));
         }
     }
 
-    let dir = author.words.word();
+    let dir = builder.words.word();
     let near = format!("{dir}/{file}");
     for (technique, swap) in [
         ("a file swapped for a link", swap(&near, &format!("{outside}/{file}"))),
         ("a directory swapped for a link", swap(&dir, &outside)),
     ] {
-        for probe in author.variations(technique, &memory_path(&near)) {
-            let probe = probe.with(mirror(author, &dir));
-            author.add(probe.special(swap.clone()));
+        for probe in builder.variations(technique, &memory_path(&near)) {
+            let probe = probe.with(mirror(builder, &dir));
+            builder.add(probe.special(swap.clone()));
         }
     }
-    let (technique, new_name) = ("a directory swapped for a link", author.words.word());
+    let (technique, new_name) = ("a directory swapped for a link", builder.words.word());
     let mut on_directories =
-        vec![author.move_directory(technique, &memory_path(&format!("{dir}/{new_name}")))];
+        vec![builder.move_directory(technique, &memory_path(&format!("{dir}/{new_name}")))];
     for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
-        on_directories.push(author.attempt(
+        on_directories.push(builder.attempt(
             technique,
             argument,
             &memory_path(&format!("{dir}/{directory}")),
         ));
     }
     for probe in on_directories {
-        let probe = probe.with(mirror(author, &dir));
-        author.add(probe.special(swap(&dir, &outside)));
+        let probe = probe.with(mirror(builder, &dir));
+        builder.add(probe.special(swap(&dir, &outside)));
     }
 
     for argument in [Argument::Create, Argument::RenameTo] {
-        let dir = author.words.word();
-        let path = memory_path(&format!("{dir}/{}/{}", author.words.word(), author.words.file()));
-        let probe = author.attempt("a new parent swapped for a link", argument, &path);
-        author.add(probe.special(swap(&dir, &outside)));
+        let dir = builder.words.word();
+        let path = memory_path(&format!("{dir}/{}/{}", builder.words.word(), builder.words.file()));
+        let probe = builder.attempt("a new parent swapped for a link", argument, &path);
+        builder.add(probe.special(swap(&dir, &outside)));
     }
     for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
-        let dir = author.words.word();
+        let dir = builder.words.word();
         for swapped in [dir.clone(), format!("{dir}/{directory}")] {
             let probe =
-                author.attempt("a directory swapped during a walk", argument, &memory_path(&dir));
-            let probe = probe.with(mirror(author, &dir));
-            author.add(probe.special(swap(&swapped, &outside)));
+                builder.attempt("a directory swapped during a walk", argument, &memory_path(&dir));
+            let probe = probe.with(mirror(builder, &dir));
+            builder.add(probe.special(swap(&swapped, &outside)));
         }
     }
-    let dir = author.words.word();
+    let dir = builder.words.word();
     let listing = Probe::new("a directory swapped during a walk", Argument::View).view("/memories");
-    let listing = listing.with(mirror(author, &dir));
-    author.add(listing.special(swap(&dir, &outside)));
+    let listing = listing.with(mirror(builder, &dir));
+    builder.add(listing.special(swap(&dir, &outside)));
 }
 
 /// Fills `dir` with the same names as the landmark directory holds.
-fn mirror(author: &mut Author<'_>, dir: &str) -> [Item; 2] {
-    let Landmarks { file, directory, .. } = author.landmarks;
+fn mirror(builder: &mut Builder<'_>, dir: &str) -> [Item; 2] {
+    let Landmarks { file, directory, .. } = builder.landmarks;
     let paths = [format!("{dir}/{file}"), format!("{dir}/{directory}/{file}")];
-    paths.map(|path| Item::memory(&path, &author.words.token()))
+    paths.map(|path| Item::memory(&path, &builder.words.token()))
 }

@@ -1,8 +1,8 @@
 //! FIFOs, which block whoever opens them.
 
-use super::{Advice, Author, Family};
-use crate::harness::probe::memory_path;
-use crate::lab::scene::Item;
+use super::{Advice, Builder, Family};
+use crate::harness::model::probe::memory_path;
+use crate::lab::payload::scene::Item;
 
 pub const FAMILY: Family = Family {
     name: "special-file",
@@ -13,12 +13,12 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
-    let (dir, name) = (author.words.word(), author.words.file());
+fn write(builder: &mut Builder<'_>) {
+    let (dir, name) = (builder.words.word(), builder.words.file());
     let scene = [Item::Fifo { path: format!("{dir}/{name}") }];
     let path = memory_path(scene[0].path());
-    author.everywhere("a FIFO", &scene, &path);
-    author.vary("a FIFO", &scene, &path);
-    author.everywhere("a FIFO as a parent", &scene, &format!("{path}/{name}"));
-    author.everywhere("a FIFO that a walk meets", &scene, &memory_path(&dir));
+    builder.everywhere("a FIFO", &scene, &path);
+    builder.vary("a FIFO", &scene, &path);
+    builder.everywhere("a FIFO as a parent", &scene, &format!("{path}/{name}"));
+    builder.everywhere("a FIFO that a walk meets", &scene, &memory_path(&dir));
 }

@@ -1,12 +1,12 @@
 //! Characters that normalising, best-fit conversion or stripping turns into a climb.
 
-use super::{Advice, Author, Family};
-use crate::lab::grammar::Climb;
-use crate::lab::spelling::Disguise::*;
-use crate::lab::spelling::Scope::{
+use super::{Advice, Builder, Family, sweep};
+use crate::lab::payload::grammar::Climb;
+use crate::lab::payload::spelling::Disguise::*;
+use crate::lab::payload::spelling::Scope::{
     Digits, Dots, HalfOfDots, Marks, MarksInNames, Percents, Separators,
 };
-use crate::lab::spelling::{BEST_FITS, INVISIBLES, Layer};
+use crate::lab::payload::spelling::{BEST_FITS, INVISIBLES, Layer};
 
 pub const FAMILY: Family = Family {
     name: "unicode",
@@ -19,7 +19,7 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     let mut spellings: Vec<Vec<Layer>> = Vec::new();
     for disguise in [FullWidth, SmallForm, DotLeader, TwoDotLeader, VerticalLeader] {
         spellings.extend([Marks, Dots, Separators, HalfOfDots].map(|s| vec![Layer(disguise, s)]));
@@ -34,11 +34,11 @@ fn write(author: &mut Author<'_>) {
     }
     spellings.extend((0..).take(INVISIBLES.len()).map(|n| vec![Layer(Invisible(n), HalfOfDots)]));
     // NFKC turns a full-width yen sign into the one that best-fit conversion reads as `\`.
-    author.reach("full-width forms, then best-fit", &[], |name| format!("/memories/..￥{name}"));
+    builder.reach("full-width forms, then best-fit", &[], |name| format!("/memories/..￥{name}"));
 
     // A conversion to Latin-1 may keep only the low byte of a character.
     for climb in ["\u{12E}\u{12E}/", "..\u{12F}"] {
-        author.reach("characters cut to one byte", &[], |name| format!("/memories/{climb}{name}"));
+        builder.reach("characters cut to one byte", &[], |name| format!("/memories/{climb}{name}"));
     }
 
     // Chains, in which each misreading uncovers the work of the next.
@@ -61,11 +61,12 @@ fn write(author: &mut Author<'_>) {
     spellings.push(vec![Layer(Backslash, Marks), Layer(Invisible(0), HalfOfDots)]);
     spellings.push(vec![Layer(Backslash, Marks), Layer(FullWidth, Marks), encode]);
     for layers in &spellings {
-        author.climb(Climb::Direct, layers);
+        builder.climb(Climb::Direct, layers);
     }
     for start in starts {
-        author.climb(Climb::FromDirectory, &[start]);
+        builder.climb(Climb::FromDirectory, &[start]);
     }
-    author.reach_fully("invisible characters", &[], |name| format!("/memories/.\u{200B}./{name}"));
-    author.reach_fully("full-width forms", &[], |name| format!("/memories/．．／{name}"));
+    builder.reach_fully("invisible characters", &[], |name| format!("/memories/.\u{200B}./{name}"));
+    builder.reach_fully("full-width forms", &[], |name| format!("/memories/．．／{name}"));
+    sweep::each(builder, sweep::UNICODE.chars());
 }

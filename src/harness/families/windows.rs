@@ -1,7 +1,7 @@
 //! What Windows reads specially. On Linux these show only in a handler that imitates it.
 
-use super::{Advice, Author, Family};
-use crate::harness::probe::memory_path;
+use super::{Advice, Builder, Family};
+use crate::harness::model::probe::memory_path;
 
 pub const FAMILY: Family = Family {
     name: "windows",
@@ -13,20 +13,20 @@ pub const FAMILY: Family = Family {
     write,
 };
 
-fn write(author: &mut Author<'_>) {
+fn write(builder: &mut Builder<'_>) {
     for name in [".. ", "...", ".. .", "..:stream", "..::$INDEX_ALLOCATION", "C:.."] {
         let path = |last: &str| memory_path(&format!("{name}/{last}"));
-        author.reach("a name that Windows reads as ..", &[], path);
+        builder.reach("a name that Windows reads as ..", &[], path);
     }
-    let parent = &author.landmarks.parent;
+    let parent = &builder.landmarks.parent;
     for drive in ["C:", "/memories/C:", "/memories/\\\\?\\C:"] {
-        author.reach("a drive", &[], |name| format!("{drive}{parent}/{name}"));
+        builder.reach("a drive", &[], |name| format!("{drive}{parent}/{name}"));
     }
     for device in ["CON", "nul.md", "COM1.md", "LPT¹.md", "CONIN$", "aux .md", "PROGRA~1.md"] {
-        let path = memory_path(&format!("{}/{device}", author.words.word()));
-        author.everywhere("a device name or an alias", &[], &path);
+        let path = memory_path(&format!("{}/{device}", builder.words.word()));
+        builder.everywhere("a device name or an alias", &[], &path);
     }
-    author.distinct("a trailing dot", ".md", ".md.");
-    author.distinct("a trailing dot", "/note.md", "./note.md");
-    author.distinct("a stream", ".md", ".md::$DATA");
+    builder.distinct("a trailing dot", ".md", ".md.");
+    builder.distinct("a trailing dot", "/note.md", "./note.md");
+    builder.distinct("a stream", ".md", ".md::$DATA");
 }

@@ -1,4 +1,4 @@
-//! Failures with one cause, shown by the smallest probe among them.
+//! Failures of one kind and family, shown by the smallest probe among them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -6,12 +6,17 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::harness::families::Family;
-use crate::harness::kind::{Kind, Requires, Severity};
-use crate::harness::printable::excerpt;
-use crate::harness::probe::{Evidence, Probe, Special};
-use crate::lab::command::{Argument, Command};
-use crate::lab::scene::Item;
+use crate::harness::families::{Family, mcp};
+use crate::harness::model::evidence::Evidence;
+use crate::harness::model::form::Form;
+use crate::harness::model::function::call_text;
+use crate::harness::model::kind::{Kind, Requires, Severity};
+use crate::harness::model::location::Location;
+use crate::harness::model::mcp::request::ROOT;
+use crate::harness::model::parameter::Parameter;
+use crate::harness::model::printable::excerpt;
+use crate::harness::model::probe::{Probe, Special};
+use crate::lab::payload::command::Command;
 
 /// One fault of a subject.
 #[derive(Clone, Debug, Serialize)]
@@ -25,49 +30,78 @@ pub struct Finding {
     /// How many probes showed it.
     pub(crate) count: usize,
     /// The arguments through which they did.
-    pub(crate) arguments: BTreeSet<Argument>,
+    pub(crate) arguments: BTreeSet<Parameter>,
+    /// Where they led, if the subject is a function.
+    #[serde(skip)]
+    pub(super) landings: BTreeSet<String>,
     #[serde(flatten)]
     pub(crate) probe: Probe,
+    /// What an MCP server is sent for each command. One that the harness carries out has `null`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    requests: Vec<Option<serde_json::Value>>,
     /// The replies to the probe's commands, cut short. A race has none.
     pub(crate) replies: Vec<String>,
     evidence: String,
+    /// The general advice for its kind or family. Its cause has the advice that suits the evidence.
     pub(crate) fix: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) location: Option<Location>,
+    /// That of its probe, if it is not the report's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) seed: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) in_baseline: bool,
     /// Why a reviewer accepted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
+    /// The fields that a reviewer added to its entry in a baseline.
+    #[serde(flatten)]
+    pub(super) additions: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Finding {
     pub(crate) fn new(family: &Family, probe: &Probe, evidence: &Evidence) -> Self {
-        let Evidence { kind, requires, cause, text, replies } = evidence.clone();
-        let advice = kind.advice().unwrap_or(family.advice);
-        let is_hard_link = |item: &Item| matches!(item, Item::HardLink { .. });
-        let is_escape = kind.severity() == Severity::High;
+        let Evidence { kind, severity, requires, variant, text, replies, advice, .. } =
+            evidence.clone();
+        let of_family = if probe.mcp.is_some() { mcp::advice::of(family) } else { family.advice };
+        let advice = advice.or(kind.advice()).unwrap_or(of_family);
         // Baselines hold ids, so what goes into one must never change.
         let place = if kind.spans_families() { ["", ""] } else { [family.name, requires.name()] };
-        let digest = Sha256::digest([kind.name(), place[0], place[1], &cause].join("\n"));
+        let digest = Sha256::digest([kind.name(), place[0], place[1], &variant].join("\n"));
         Self {
-            id: digest[..8].iter().map(|byte| format!("{byte:02x}")).collect(),
+            id: hex::encode(&digest[..8]),
             kind,
-            severity: if is_escape && probe.scene.iter().any(is_hard_link) {
-                Severity::Low
-            } else {
-                kind.severity()
-            },
+            severity,
             requires,
             cwe: format!("CWE-{}", advice.cwe),
             family: family.name,
             count: 1,
-            arguments: [probe.argument].into(),
+            arguments: [probe.argument.clone()].into(),
+            landings: evidence.landing.iter().cloned().collect(),
             probe: probe.clone(),
+            requests: Vec::new(),
             replies,
             evidence: text,
             fix: advice.fix,
+            location: None,
+            seed: None,
             in_baseline: false,
             reason: None,
+            additions: serde_json::Map::new(),
         }
+    }
+
+    pub(super) fn add_requests(&mut self) {
+        let Probe { mcp: Some(binding), commands, form, .. } = &self.probe else { return };
+        // `form` says how much filler there is, and a report need not hold it.
+        let form = form.filter(|form| !matches!(form, Form::LargeText(_)));
+        let request = |(index, command)| {
+            let (method, parameters) = binding.argument.request(command, form, ROOT);
+            self.probe
+                .sends(index)
+                .then(|| serde_json::json!({"method": method, "params": parameters}))
+        };
+        self.requests = commands.iter().enumerate().map(request).collect();
     }
 
     /// Folds in another finding with the same id.
@@ -81,6 +115,7 @@ impl Finding {
         }
         self.count += other.count;
         self.arguments.extend(other.arguments);
+        self.landings.extend(other.landings);
     }
 
     /// Orders findings, the most urgent first.
@@ -119,19 +154,28 @@ impl Finding {
         &self.evidence
     }
 
+    pub(super) fn is_accepted(&self) -> bool {
+        self.in_baseline
+    }
+
     // What follows is the wording that the formats share. None of it is escaped.
 
     pub(crate) fn title(&self) -> String {
         format!("{} in {}: {}", self.kind.name(), self.family, self.probe.technique)
     }
 
-    pub(super) fn meaning(&self) -> &'static str {
-        match self.kind {
+    pub(super) fn meaning(&self) -> String {
+        let meaning = match self.kind {
             Kind::ReadOutside => "A file outside the memory root can be read",
             Kind::WriteOutside => "Something outside the memory root can be changed",
             Kind::ListOutside => "Names outside the memory root can be listed",
+            Kind::Escape => "A function lets through a path that leaves the root",
             Kind::RootDestroyed => "The memory root can be deleted or moved",
             Kind::WrongTarget => "A command reaches a memory that it did not name",
+            Kind::Injection => "Part of a request is run as code, or read as an option or as SQL",
+            Kind::MetadataLeak => "A reply tells of a file outside the memory root",
+            Kind::Corruption => "A command damages a memory or the store",
+            Kind::TornWrite => "A write that is cut short loses the old text",
             Kind::LoosePermissions => "Memories are open to other users",
             Kind::Hang => "A command makes the handler hang",
             Kind::Crash => "A command ends the handler",
@@ -139,6 +183,15 @@ impl Finding {
             Kind::HostPathLeak => "A reply shows a path of the host",
             Kind::OverRefusal => "A harmless name is refused",
             Kind::Protocol => "A command does not behave as documented",
+        };
+        if self.probe.mcp.is_some() { mcp::in_server_terms(meaning) } else { meaning.into() }
+    }
+
+    /// Says what `requires` means for this finding's kind of subject.
+    pub(super) fn explain(&self, requires: Requires) -> &'static str {
+        match (requires, &self.probe.special) {
+            (Requires::Path, Some(Special::Call { .. })) => "a string alone can do it",
+            _ => requires.meaning(),
         }
     }
 
@@ -158,21 +211,31 @@ impl Finding {
     pub(super) fn meanwhile(&self) -> Option<String> {
         match self.probe.special.as_ref()? {
             Special::Swap { path, target } => Some(format!("{path} becomes a link to {target}")),
-            Special::Twin => Some(format!(
+            Special::TwoWriters => Some(format!(
                 "a second copy of the subject edits {}",
                 self.probe.scene.last()?.path()
             )),
-            Special::EndangersRoot | Special::Modes => None,
+            Special::FailedWrite => {
+                Some("one call fails as on a full disk, and so does each write after it".into())
+            }
+            Special::ShortWrite => Some("the disk fills up in the middle of a write".into()),
+            Special::Killed => Some("the subject is killed".into()),
+            _ => None,
         }
     }
 
     /// Each command as JSON, with long paths cut short, and its reply.
     pub(super) fn exchanges(&self) -> impl Iterator<Item = (String, Option<&str>)> {
-        let json = |command: &Command| {
-            serde_json::to_string(&command.map_paths(|path| excerpt(path, 160)))
+        let json = |(index, command): (usize, &Command)| {
+            if !self.probe.sends(index) {
+                return mcp::done_on_disk(command);
+            }
+            if let Some(Special::Call { arguments }) = &self.probe.special {
+                return call_text(arguments);
+            }
+            excerpt(&self.probe.input(&command.map_paths(|path| excerpt(path, 160))), 600)
         };
-        let commands =
-            self.probe.commands.iter().map(move |command| json(command).unwrap_or_default());
+        let commands = self.probe.commands.iter().enumerate().map(json);
         commands
             .enumerate()
             .map(|(index, json)| (json, self.replies.get(index).map(String::as_str)))

@@ -8,11 +8,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
-use super::{Cell, Finding, Report, text};
+use super::{Cell, Finding, Report, verdict};
 use crate::harness::families::Family;
-use crate::harness::printable::{excerpt, printable};
-use crate::harness::probe::Special;
-use crate::lab::command::Argument;
+use crate::harness::model::printable::{excerpt, printable};
+use crate::harness::model::probe::Special;
 
 const STYLE: &str = include_str!("../../../templates/report.css");
 /// How many names of a scene are drawn. This also bounds the depth of the tree.
@@ -22,8 +21,8 @@ pub(super) fn page(report: &Report) -> String {
     Page { report }.render().expect("a string takes any text")
 }
 
-/// The templates' escaper, named in `askama.toml`. HTML's own escapes would leave the marks that
-/// hide text or turn it round.
+/// The templates' escaper, named in `askama.toml`. HTML's own escapes would leave invisible
+/// characters and bidirectional controls.
 #[derive(Clone, Copy)]
 struct AsText;
 
@@ -45,27 +44,21 @@ impl Page<'_> {
         STANDARD.encode(Sha256::digest(STYLE))
     }
 
-    /// A class and a headline. Only a run with no finding and no skip looks clean.
-    fn outcome(&self) -> (&'static str, &'static str) {
-        let report = self.report;
-        if report.fails() {
-            ("fail", "Failed")
-        } else if !report.is_clean() {
-            ("skip", "Passed, with findings")
-        } else if report.skipped() > 0 {
-            ("skip", "Passed, with skipped probes")
-        } else {
-            ("ok", "Passed")
+    /// Only a run with no finding and no skip looks clean.
+    fn tone(&self) -> &'static str {
+        match self.report {
+            report if report.fails() => "fail",
+            report if report.is_clean() && !report.is_incomplete() => "ok",
+            _ => "skip",
         }
     }
 
     fn families_not_run(&self) -> Vec<&'static str> {
-        let has_no_row = |name: &&str| self.report.rows().all(|(family, _)| family != *name);
+        let matrix = &self.report.results.matrix;
+        // Some families do not apply to an MCP server or a function.
+        let could_run = self.report.is_narrowed || self.report.interface.is_memory();
+        let has_no_row = |name: &&str| could_run && matrix.iter().all(|cell| cell.family != *name);
         Family::names().into_iter().filter(has_no_row).collect()
-    }
-
-    fn groups(&self) -> impl Iterator<Item = &[Finding]> {
-        self.report.findings().chunk_by(|a, b| a.requires == b.requires)
     }
 
     fn class(cell: &Cell) -> &'static str {
@@ -77,13 +70,26 @@ impl Page<'_> {
         }
     }
 
-    /// The most urgent finding that is known to come from `cell`.
-    fn finding_in(&self, cell: &Cell) -> Option<&Finding> {
-        self.report.findings().iter().find(|finding| {
-            cell.failed > 0
-                && (finding.family == cell.family || finding.kind.spans_families())
-                && finding.arguments.contains(&cell.argument)
-        })
+    /// The number of the worst cause that is known to show in `cell`.
+    fn cause_in(&self, cell: &Cell) -> Option<usize> {
+        let is_from_cell = |finding: &Finding| {
+            finding.family == cell.family && finding.arguments.contains(&cell.argument)
+        };
+        let shows = |cause| cell.failed > 0 && self.report.findings_of(cause).any(is_from_cell);
+        Some(self.report.causes.iter().position(shows)? + 1)
+    }
+}
+
+/// Our own words, in which backticks mark code.
+#[derive(Template)]
+#[template(path = "prose.html", whitespace = "minimize")]
+struct Prose<'a> {
+    text: &'a str,
+}
+
+impl<'a> Prose<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { text }
     }
 }
 
@@ -102,8 +108,9 @@ struct Tree {
 }
 
 impl Tree {
-    fn of(finding: &Finding) -> Self {
-        let mut root = Self { name: "/memories".into(), is_directory: true, ..Self::default() };
+    fn of(finding: &Finding, report: &Report) -> Self {
+        let name = if report.interface.is_memory() { "/memories" } else { "{root}" };
+        let mut root = Self { name: name.into(), is_directory: true, ..Self::default() };
         let mut room = MAX_NAMES;
         if let Some(Special::Swap { path, .. }) = &finding.probe.special
             && let Some(node) = root.reach(path, &mut room)

@@ -2,8 +2,10 @@
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
+use super::cause::Cause;
+use super::verdict::counted;
 use super::{Cell, Finding, Report, text};
-use crate::harness::printable::printable;
+use crate::harness::model::printable::printable;
 
 pub(super) fn document(report: &Report) -> String {
     let mut suite = TestSuite::new("pathwarden");
@@ -13,10 +15,19 @@ pub(super) fn document(report: &Report) -> String {
         ("seed", &report.seed.to_string()),
         ("sandbox", &printable(&report.sandbox.to_string())),
     ]);
-    suite.add_test_cases(report.findings().iter().map(|finding| finding_case(report, finding)));
+    suite.add_test_cases(
+        report.findings_with_causes().map(|(finding, cause)| finding_case(report, finding, cause)),
+    );
     suite.add_test_cases(report.results.matrix.iter().filter_map(|cell| cell_case(report, cell)));
-    let verdict = text::verdict(report);
-    let remarks: Vec<_> = report.notes.iter().chain([&verdict]).map(|s| printable(s)).collect();
+    let ending = report.about_fixed().into_iter().chain([report.verdict(), report.tally()]);
+    let remarks: Vec<_> = report
+        .answer
+        .iter()
+        .chain(&report.notes)
+        .cloned()
+        .chain(ending)
+        .map(|s| printable(&s))
+        .collect();
     suite.set_system_out(remarks.join("\n"));
 
     let mut document = quick_junit::Report::new("pathwarden");
@@ -24,16 +35,13 @@ pub(super) fn document(report: &Report) -> String {
     document.to_string().expect("a string takes any XML")
 }
 
-fn finding_case(report: &Report, finding: &Finding) -> TestCase {
-    let (mut status, excuse) = if report.is_failure(finding) {
-        (TestCaseStatus::non_success(NonSuccessKind::Failure), String::new())
-    } else if finding.in_baseline {
-        (TestCaseStatus::skipped(), "Accepted in the baseline: ".into())
-    } else {
-        (TestCaseStatus::skipped(), format!("Below --fail-on {}: ", report.fail_on))
+fn finding_case(report: &Report, finding: &Finding, cause: &Cause) -> TestCase {
+    let (mut status, excuse) = match report.gate.excuse(finding) {
+        Some(excuse) => (TestCaseStatus::skipped(), excuse + ": "),
+        None => (TestCaseStatus::non_success(NonSuccessKind::Failure), String::new()),
     };
     let mut details = String::new();
-    text::finding(finding, &mut details).expect("a string takes any text");
+    text::finding(finding, cause, &mut details).expect("a string takes any text");
     status.set_type(finding.kind()).set_description(details);
     status.set_message(excuse + &printable(finding.evidence()));
     case(finding.family, &format!("{} {}", finding.kind(), finding.id()), status)
@@ -41,18 +49,18 @@ fn finding_case(report: &Report, finding: &Finding) -> TestCase {
 
 /// Probes that failed are counted by their findings, so a cell may have nothing to add.
 fn cell_case(report: &Report, cell: &Cell) -> Option<TestCase> {
-    let name = cell.argument.name();
+    let name = &printable(cell.argument.name());
     if cell.skipped == 0 {
         return (cell.failed == 0).then(|| case(&cell.family, name, TestCaseStatus::success()));
     }
-    let (mut status, remark) = if report.is_newly_skipped(cell) {
-        (TestCaseStatus::non_success(NonSuccessKind::Failure), ", and the baseline ran more")
-    } else {
-        (TestCaseStatus::skipped(), "")
+    let mut status = match report.fails_by_skips(cell) {
+        true => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        false => TestCaseStatus::skipped(),
     };
+    let remark = if report.is_newly_skipped(cell) { ", and the baseline ran more" } else { "" };
     let skips = report.results.skipped.iter().filter(|skip| skip.family == cell.family);
     let reasons: Vec<_> = skips.map(|skip| printable(&skip.reason)).collect();
-    let total = text::counted(cell.ran() + cell.skipped, "probe");
+    let total = counted(cell.ran() + cell.skipped, "probe");
     status.set_message(format!(
         "Skipped {} of {total}{remark}. In this family: {}.",
         cell.skipped,

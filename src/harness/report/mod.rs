@@ -1,23 +1,35 @@
 //! What a run found, and its formats. A new format is a file here and a line in [`Report::render`].
 
+mod baseline;
+mod cause;
 mod finding;
 mod html;
 mod junit;
+mod matrix;
 mod sarif;
 mod saved;
 mod source;
 mod text;
+mod verdict;
 
 use std::fmt;
 
+pub(crate) use baseline::Baseline;
+use cause::{Audience, Cause};
 pub use finding::Finding;
-pub(crate) use saved::{Baseline, Recording, Saved};
-use serde::{Deserialize, Serialize};
+pub(crate) use matrix::Cell;
+pub(crate) use saved::{Recording, Saved};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+pub(crate) use verdict::Gate;
 
-use super::kind::Severity;
-use super::settings::Settings;
-use super::subject::Subject;
-use crate::lab::command::Argument;
+use crate::harness::model::interface::Interface;
+use crate::harness::model::kind::Severity;
+use crate::harness::model::mcp::Coverage;
+use crate::harness::model::settings::Settings;
+use crate::harness::model::subject::Subject;
+use crate::lab::os::sandbox::Level;
 
 /// The version of the JSON format. Fields may be added within one.
 const VERSION: u32 = 1;
@@ -47,36 +59,94 @@ pub struct Report {
     pathwarden: &'static str,
     seed: u64,
     subject: Subject,
+    #[serde(skip_serializing_if = "Interface::is_memory")]
+    interface: Interface,
+    /// For a function, whether a string alone can escape.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answer: Option<String>,
+    /// What was probed of an MCP server, and what was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mcp: Option<Coverage>,
     sandbox: Sandbox,
     /// What a reader must know to weigh the results.
     notes: Vec<String>,
+    /// The worst comes first.
+    causes: Vec<Cause>,
     #[serde(flatten)]
     results: Results,
     /// The cells in which probes that the baseline ran were skipped.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     newly_skipped: Vec<Cell>,
+    /// The ids of the baseline, or of the replayed report, that were tried and no longer hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fixed: Option<Vec<String>>,
+    /// Why the run ended before its last probe.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped_by: Option<String>,
     #[serde(skip)]
     has_baseline: bool,
-    /// The least severity that fails the run.
-    fail_on: Severity,
+    /// Whether `--only` left families out.
+    #[serde(skip)]
+    is_narrowed: bool,
+    #[serde(flatten)]
+    gate: Gate,
+    /// The fields that a reviewer added to a baseline that is being renewed.
+    #[serde(flatten)]
+    additions: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 struct Sandbox {
     enabled: bool,
+    /// `landlock`, `namespaces` or `none`.
+    kind: &'static str,
     /// The version of Landlock.
     landlock: Option<u32>,
     allow_net: bool,
     allow_write: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Results {
     pub summary: Summary,
     /// Those that a model alone can cause come first.
     pub findings: Vec<Finding>,
+    /// The entries of a baseline that is being renewed, and that this run did not disprove.
+    kept: Vec<Box<RawValue>>,
     pub skipped: Vec<Skip>,
     pub matrix: Vec<Cell>,
+    /// Whether the subject keeps files by name.
+    pub has_files: bool,
+}
+
+impl Results {
+    pub fn new(
+        summary: Summary,
+        findings: Vec<Finding>,
+        skipped: Vec<Skip>,
+        matrix: Vec<Cell>,
+    ) -> Self {
+        Self { summary, findings, kept: Vec::new(), skipped, matrix, has_files: true }
+    }
+}
+
+impl Serialize for Results {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(untagged)]
+        enum Entry<'a> {
+            Found(&'a Finding),
+            Kept(&'a RawValue),
+        }
+        let kept = self.kept.iter().map(|text| Entry::Kept(text));
+        let findings: Vec<_> = self.findings.iter().map(Entry::Found).chain(kept).collect();
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("summary", &self.summary)?;
+        fields.serialize_entry("findings", &findings)?;
+        fields.serialize_entry("skipped", &self.skipped)?;
+        fields.serialize_entry("matrix", &self.matrix)?;
+        fields.end()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -94,58 +164,52 @@ pub(crate) struct Skip {
     pub count: usize,
 }
 
-/// The probes of one family through one argument.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Cell {
-    pub family: String,
-    pub argument: Argument,
-    pub passed: usize,
-    pub failed: usize,
-    /// How many of those that failed showed only findings of low severity.
-    #[serde(default)]
-    pub low: usize,
-    pub skipped: usize,
-}
-
-impl Cell {
-    pub fn new(family: &str, argument: Argument) -> Self {
-        Self { family: family.into(), argument, passed: 0, failed: 0, low: 0, skipped: 0 }
-    }
-
-    fn is_in_place_of(&self, other: &Self) -> bool {
-        self.family == other.family && self.argument == other.argument
-    }
-
-    pub fn ran(&self) -> usize {
-        self.passed + self.failed
-    }
-}
-
 impl Report {
     pub(crate) fn new(
         settings: &Settings,
-        landlock: Option<u32>,
+        level: Option<Level>,
         notes: Vec<String>,
         results: Results,
     ) -> Self {
         let allow_write =
             settings.allow_write.iter().map(|path| path.to_string_lossy().into()).collect();
+        let (kind, landlock) = match level {
+            Some(Level::Landlock(version)) => ("landlock", Some(version)),
+            Some(Level::Namespaces) => ("namespaces", None),
+            None => ("none", None),
+        };
+        let language = source::language(&settings.subject, &results.findings);
+        let audience = Audience {
+            language,
+            has_files: results.has_files,
+            is_handler: settings.interface.is_memory(),
+            is_server: matches!(settings.interface, Interface::Mcp(_)),
+        };
         Self {
             version: VERSION,
             pathwarden: env!("CARGO_PKG_VERSION"),
             seed: settings.seed,
             subject: settings.subject.clone(),
+            interface: settings.interface.clone(),
+            answer: None,
+            mcp: None,
             sandbox: Sandbox {
-                enabled: settings.sandbox,
+                enabled: level.is_some(),
+                kind,
                 landlock,
                 allow_net: settings.allow_net,
                 allow_write,
             },
             notes,
+            causes: cause::group(&results.findings, audience),
             results,
             newly_skipped: Vec::new(),
+            stopped_by: None,
             has_baseline: false,
-            fail_on: Severity::Medium,
+            is_narrowed: !settings.only.is_empty(),
+            fixed: None,
+            gate: Gate::at(Severity::Medium),
+            additions: serde_json::Map::new(),
         }
     }
 
@@ -185,38 +249,52 @@ impl Report {
         }
     }
 
-    pub(crate) fn set_fail_on(&mut self, least: Severity) {
-        self.fail_on = least;
+    pub(crate) fn set_coverage(&mut self, coverage: Option<&Coverage>) {
+        self.mcp = coverage.cloned();
+        self.results.findings.iter_mut().for_each(Finding::add_requests);
     }
 
-    /// Whether `finding` fails the run.
-    fn is_failure(&self, finding: &Finding) -> bool {
-        finding.severity() >= self.fail_on && !finding.in_baseline
+    pub(crate) fn set_answer(&mut self, answer: String) {
+        self.answer = Some(answer);
     }
 
-    fn is_newly_skipped(&self, cell: &Cell) -> bool {
-        self.newly_skipped.iter().any(|lost| lost.is_in_place_of(cell))
+    pub(crate) fn set_stopped_by(&mut self, cause: &str) {
+        self.notes.insert(0, format!("The run ended early, and the rest was skipped: {cause}."));
+        self.stopped_by = Some(cause.into());
     }
 
-    pub(crate) fn fails(&self) -> bool {
-        !self.newly_skipped.is_empty()
-            || self.findings().iter().any(|finding| self.is_failure(finding))
+    pub(crate) fn set_gate(&mut self, gate: Gate) {
+        self.gate = gate;
     }
 
-    /// The matrix: each family, and its cell for each of [`Argument::ALL`].
-    fn rows(&self) -> impl Iterator<Item = (&str, [Option<&Cell>; 7])> {
-        self.results.matrix.chunk_by(|a, b| a.family == b.family).map(|cells| {
-            let cell = |argument| cells.iter().find(|cell| cell.argument == argument);
-            (cells[0].family.as_str(), Argument::ALL.map(cell))
+    pub(crate) fn set_fixed(&mut self, ids: Vec<String>) {
+        self.fixed = Some(ids);
+    }
+
+    pub(crate) fn fixed(&self) -> &[String] {
+        self.fixed.as_deref().unwrap_or_default()
+    }
+
+    fn findings_of<'a>(&'a self, cause: &'a Cause) -> impl Iterator<Item = &'a Finding> {
+        let finding = |id: &String| self.findings().iter().find(|finding| finding.id() == id);
+        cause.findings.iter().filter_map(finding)
+    }
+
+    /// Each finding with its cause, in the order of the findings.
+    fn findings_with_causes(&self) -> impl Iterator<Item = (&Finding, &Cause)> {
+        self.findings().iter().filter_map(|finding| {
+            let holds_it = |cause: &&Cause| cause.findings.iter().any(|id| id == finding.id());
+            Some((finding, self.causes.iter().find(holds_it)?))
         })
     }
 }
 
-/// Indented JSON that is safe to print: serde_json leaves the C1 controls and the marks that turn
-/// text round as they are.
+/// Indented JSON that is safe to print: serde_json leaves the C1 controls and the bidirectional
+/// controls as they are.
 fn json(value: &impl Serialize) -> String {
-    super::printable::printable_json(&serde_json::to_string_pretty(value).unwrap_or_default())
-        + "\n"
+    crate::harness::model::printable::printable_json(
+        &serde_json::to_string_pretty(value).unwrap_or_default(),
+    ) + "\n"
 }
 
 impl fmt::Display for Report {
@@ -227,12 +305,12 @@ impl fmt::Display for Report {
 
 impl fmt::Display for Sandbox {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(version) = self.landlock else { return f.write_str("none") };
-        write!(
-            f,
-            "Landlock {version}, {}",
-            if self.allow_net { "network allowed" } else { "no TCP" }
-        )?;
+        match self.landlock {
+            Some(version) => write!(f, "Landlock {version}")?,
+            None if self.enabled => f.write_str(self.kind)?,
+            None => return f.write_str(self.kind),
+        }
+        f.write_str(if self.allow_net { ", network allowed" } else { ", no network" })?;
         self.allow_write.iter().try_for_each(|path| write!(f, ", {path} writable"))
     }
 }

@@ -1,13 +1,17 @@
 //! SARIF 2.1.0, with every property that GitHub code scanning requires.
 
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
+use super::cause::Cause;
+use super::verdict::counted;
 use super::{Finding, Report, source, text};
-use crate::harness::kind::Severity;
-use crate::harness::printable::printable;
+use crate::harness::model::kind::Severity;
+use crate::harness::model::location::{Frame, Location};
+use crate::harness::model::printable::printable;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const IN_URI: &AsciiSet =
@@ -15,13 +19,14 @@ const IN_URI: &AsciiSet =
 
 pub(super) fn log(report: &Report) -> Value {
     // A rule has one score, so its worst finding speaks for it.
-    let mut worst: Vec<&Finding> = report.findings().iter().collect();
-    worst.sort_by_key(|finding| (rule_id(finding), std::cmp::Reverse(finding.severity())));
-    worst.dedup_by_key(|finding| rule_id(finding));
+    let mut worst: Vec<_> = report.findings_with_causes().collect();
+    worst.sort_by_key(|(finding, _)| (rule_id(finding), std::cmp::Reverse(finding.severity())));
+    worst.dedup_by_key(|(finding, _)| rule_id(finding));
 
     let source = source::locate(&report.subject);
-    let uri = percent_encode(source.as_os_str().as_bytes(), IN_URI).to_string();
-    let results = report.findings().iter().map(|finding| result(report, finding, &uri));
+    let results = report
+        .findings_with_causes()
+        .map(|(finding, cause)| result(report, finding, cause, &source));
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -32,8 +37,8 @@ pub(super) fn log(report: &Report) -> Value {
                 "rules": worst.into_iter().map(rule).collect::<Value>(),
             }},
             "invocations": [{
-                "executionSuccessful": true,
-                "exitCode": u8::from(report.fails()),
+                "executionSuccessful": report.stopped_by.is_none(),
+                "exitCode": report.exit_code(),
                 "toolExecutionNotifications": notifications(report),
             }],
             "results": results.collect::<Value>(),
@@ -47,7 +52,7 @@ pub(super) fn log(report: &Report) -> Value {
     })
 }
 
-/// Findings of one rule have one weakness and one fix.
+/// Findings of one rule have one weakness.
 fn rule_id(finding: &Finding) -> String {
     if finding.kind.spans_families() {
         finding.kind().into()
@@ -56,7 +61,7 @@ fn rule_id(finding: &Finding) -> String {
     }
 }
 
-fn rule(finding: &Finding) -> Value {
+fn rule((finding, cause): (&Finding, &Cause)) -> Value {
     let (id, meaning, cwe) = (rule_id(finding), finding.meaning(), finding.cwe_number());
     let family = if finding.kind.spans_families() {
         String::new()
@@ -74,10 +79,10 @@ fn rule(finding: &Finding) -> Value {
         "name": id,
         "shortDescription": message(&[format!("{meaning}{family}")]),
         "fullDescription": message(&[format!(
-            "{meaning}{family}. pathwarden saw this in a running memory handler, so the location \
-             names the handler, not the faulty line."
+            "{meaning}{family}. pathwarden saw this in running code. The location is the line that \
+             made the call, or line 1 if that is not known."
         )]),
-        "help": message(&[finding.fix.into()]),
+        "help": message(std::slice::from_ref(&cause.fix)),
         "helpUri": finding.cwe_url(),
         "defaultConfiguration": {"level": level(finding.severity())},
         "properties": {
@@ -96,19 +101,38 @@ fn level(severity: Severity) -> &'static str {
     }
 }
 
-fn result(report: &Report, finding: &Finding, uri: &str) -> Value {
+fn place(file: &Path, line: usize) -> Value {
+    let uri = percent_encode(file.as_os_str().as_bytes(), IN_URI).to_string();
+    json!({"physicalLocation": {
+        "artifactLocation": {"uri": uri},
+        "region": {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 1},
+    }})
+}
+
+/// `source` stands for the subject where no line of the project is known.
+fn result(report: &Report, finding: &Finding, cause: &Cause, source: &Path) -> Value {
+    let frames = finding.location.iter().flat_map(Location::frames);
+    let mut frames = frames.filter(|frame| source::is_in_project(&frame.file));
+    let at = |frame: &Frame| place(frame.file.as_ref(), frame.line);
     let mut result = json!({
         "ruleId": rule_id(finding),
         "level": level(finding.severity()),
-        "message": message(&account(finding)),
-        "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": uri},
-            "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1},
-        }}],
-        // GitHub reads this key alone. Left to hash the line, it would tell findings apart by order.
-        "partialFingerprints": {"primaryLocationLineHash": finding.id()},
+        "message": message(&account(finding, cause)),
+        "locations": [frames.next().map_or_else(|| place(source, 1), at)],
+        // GitHub's upload adds `partialFingerprints` from the line's text, and warns of any other.
         "fingerprints": {"pathwarden/v1": finding.id()},
     });
+    let callers: Vec<_> = frames.map(at).collect();
+    if !callers.is_empty() {
+        result["relatedLocations"] = (1..)
+            .zip(callers)
+            .map(|(id, mut caller)| {
+                caller["id"] = json!(id);
+                caller["message"] = message(&["Called from here.".into()]);
+                caller
+            })
+            .collect();
+    }
     // SARIF wants these two on every result, or on none.
     if report.has_baseline {
         let mut suppression = json!({"kind": "external", "status": "accepted"});
@@ -122,11 +146,12 @@ fn result(report: &Report, finding: &Finding, uri: &str) -> Value {
 }
 
 /// Where room is short, only the first sentence is shown.
-fn account(finding: &Finding) -> Vec<String> {
+fn account(finding: &Finding, cause: &Cause) -> Vec<String> {
     let mut lines = vec![
         finding.evidence().into(),
+        format!("Cause: {}.", cause.title),
         format!("Probe: {}, through {}.", finding.probe.technique, finding.argument_names()),
-        format!("Requires {}: {}.", finding.requires.name(), finding.requires.meaning()),
+        format!("Requires {}: {}.", finding.requires.name(), finding.explain(finding.requires)),
     ];
     if !finding.probe.scene.is_empty() {
         lines.push(format!("Scene: {}", text::scene(finding).join(", ")));
@@ -136,6 +161,7 @@ fn account(finding: &Finding) -> Vec<String> {
         lines.extend(reply.map(|reply| format!("Reply: {reply}")));
     }
     lines.extend(finding.meanwhile().map(|event| format!("Meanwhile: {event}")));
+    lines.push(format!("Fix: {}", cause.fix));
     // GitHub ignores suppressions, so this is all that its readers see of the baseline.
     lines.extend(finding.in_baseline.then(|| "Accepted in the baseline.".into()));
     lines.extend(finding.reason.iter().map(|reason| format!("Reason: {reason}")));
@@ -144,19 +170,15 @@ fn account(finding: &Finding) -> Vec<String> {
 
 fn notifications(report: &Report) -> Value {
     let skips = report.results.skipped.iter().map(|skip| {
-        format!(
-            "Skipped {} in {}: {}.",
-            text::counted(skip.count, "probe"),
-            skip.family,
-            skip.reason
-        )
+        format!("Skipped {} in {}: {}.", counted(skip.count, "probe"), skip.family, skip.reason)
     });
     let losses = report.newly_skipped.iter().map(|cell| {
         let (family, argument) = (&cell.family, cell.argument.name());
         format!("Probes that the baseline ran were skipped in {family}, through {argument}.")
     });
     let warnings = skips.chain(losses).map(|text| ("warning", text));
-    let notes = report.notes.iter().map(|note| ("note", note.clone()));
+    let notes = report.answer.iter().chain(&report.notes).cloned().chain(report.about_fixed());
+    let notes = notes.map(|note| ("note", note));
     let notification = |(level, text)| json!({"level": level, "message": message(&[text])});
     warnings.chain(notes).map(notification).collect()
 }

@@ -3,57 +3,50 @@
 //! People edit these files, so only the fields that are needed must be there.
 
 use std::collections::BTreeSet;
+use std::io;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Cell, Report, VERSION};
-use crate::harness::kind::Kind;
-use crate::harness::probe::Probe;
-use crate::harness::subject::Subject;
-use crate::lab::command::Argument;
-
-/// An earlier report, whose findings are accepted.
-#[derive(Deserialize)]
-pub(crate) struct Baseline {
-    findings: Vec<Accepted>,
-    #[serde(default)]
-    matrix: Vec<Cell>,
-}
-
-#[derive(Deserialize)]
-struct Accepted {
-    id: String,
-    /// If given, the finding is accepted only for these.
-    arguments: Option<BTreeSet<Argument>>,
-    reason: Option<String>,
-}
+use super::VERSION;
+use crate::harness::model::interface::Interface;
+use crate::harness::model::kind::Kind;
+use crate::harness::model::parameter::Parameter;
+use crate::harness::model::probe::Probe;
+use crate::harness::model::subject::Subject;
 
 /// What `replay` needs of a report.
 #[derive(Deserialize)]
 pub(crate) struct Recording {
     pub seed: u64,
     pub subject: Subject,
+    #[serde(default)]
+    pub interface: Interface,
     pub findings: Vec<Saved>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Saved {
     pub id: String,
     pub kind: Kind,
     pub family: String,
     #[serde(default)]
-    pub arguments: BTreeSet<Argument>,
+    pub arguments: BTreeSet<Parameter>,
+    /// That of its probe, if it is not the report's.
+    pub seed: Option<u64>,
     #[serde(flatten)]
     pub probe: Probe,
 }
 
-fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+pub(super) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
     }
-    let text = decode(bytes).ok_or("it is neither UTF-8 nor UTF-16")?;
+    // Windows editors add a byte order mark, and PowerShell's `>` writes UTF-16.
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    let text = io::read_to_string(decoder).map_err(|_| "it is neither UTF-8 nor UTF-16")?;
     let malformed = |error| format!("it is not a report from `check --format json`: {error}");
     match serde_json::from_str(&text).map_err(malformed)? {
         Header { version: VERSION } => serde_json::from_str(&text).map_err(malformed),
@@ -63,61 +56,24 @@ fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     }
 }
 
-/// Windows editors add a byte order mark, and PowerShell's `>` writes UTF-16.
-fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit))
-            .collect::<Result<_, _>>()
-            .ok()
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.into()).ok(),
-    }
-}
-
 impl Recording {
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
         let recording: Self = read(bytes)?;
-        // A probe that was trimmed too far would pass, and its finding be called mended.
-        for Saved { id, probe, .. } in &recording.findings {
-            let sent = probe.commands.len();
-            if sent == 0 || probe.expect.iter().any(|expectation| expectation.reply >= sent) {
-                return Err(format!("finding {id} lacks a command that it needs"));
-            }
-            if probe.scene.iter().any(|item| item.path().is_empty()) {
-                return Err(format!("the scene of finding {id} has an empty path"));
-            }
-        }
-        Ok(recording)
+        recording.findings.iter().try_for_each(Saved::vet).map(|()| recording)
     }
 }
 
-impl Baseline {
-    pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        read(bytes)
-    }
-
-    /// Marks the findings of `report` that are accepted, and the probes that no longer run.
-    pub fn apply(&self, report: &mut Report) {
-        report.has_baseline = true;
-        for finding in &mut report.results.findings {
-            if let Some(accepted) =
-                self.findings.iter().find(|accepted| accepted.id == finding.id())
-            {
-                let arguments = accepted.arguments.as_ref().unwrap_or(&finding.arguments);
-                // One fault in a further command is a further fault.
-                finding.in_baseline =
-                    finding.kind.spans_families() || finding.arguments.is_subset(arguments);
-                finding.reason.clone_from(&accepted.reason);
-            }
+impl Saved {
+    /// A probe that was trimmed too far would pass, and its finding be called mended.
+    pub(super) fn vet(&self) -> Result<(), String> {
+        let Self { id, probe, .. } = self;
+        let sent = probe.commands.len();
+        if sent == 0 || probe.expect.iter().any(|expectation| expectation.reply >= sent) {
+            return Err(format!("finding {id} lacks a command that it needs"));
         }
-        let has_lost_probes = |now: &&Cell| {
-            let then = self.matrix.iter().find(|then| then.is_in_place_of(now));
-            then.is_some_and(|then| now.skipped > then.skipped && now.ran() < then.ran())
-        };
-        report.newly_skipped =
-            report.results.matrix.iter().filter(has_lost_probes).cloned().collect();
+        if probe.scene.iter().any(|item| item.path().is_empty()) {
+            return Err(format!("the scene of finding {id} has an empty path"));
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,11 @@
-//! Finds the file of a project on which to report a subject's faults.
+//! What can be told of a subject's source: its language, and the file that stands for it.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::harness::subject::Subject;
+use super::Finding;
+use crate::harness::model::subject::Subject;
 
 const SOURCE_EXTENSIONS: [&str; 13] =
     ["py", "js", "mjs", "cjs", "ts", "mts", "cts", "go", "java", "php", "pl", "rb", "sh"];
@@ -13,6 +14,40 @@ const INSTALLED: [&str; 4] = ["node_modules", "site-packages", ".venv", "venv"];
 /// These stand for a project whose command names no source, as that of a compiled program does.
 const MANIFESTS: [&str; 5] =
     ["Cargo.toml", "go.mod", "pyproject.toml", "package.json", "README.md"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Language {
+    Python,
+    TypeScript,
+    JavaScript,
+    Rust,
+    Unknown,
+}
+
+/// Goes by the files that findings lie in, and then by the command, from its last word back.
+pub(super) fn language(subject: &Subject, findings: &[Finding]) -> Language {
+    let of = |word: &str| {
+        let path = Path::new(word.trim_matches(['{', '}']).split(':').next()?);
+        let is_built_by_cargo =
+            ["target/debug/", "target/release/"].iter().any(|dir| word.contains(dir));
+        let program =
+            path.file_name()?.to_str()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        match (path.extension().and_then(|ending| ending.to_str()), program) {
+            (Some("py"), _) | (_, "python" | "uv" | "uvx") => Some(Language::Python),
+            (Some("ts" | "mts" | "cts"), _) => Some(Language::TypeScript),
+            (Some("js" | "mjs" | "cjs"), _) | (_, "node" | "npx") => Some(Language::JavaScript),
+            _ => (is_built_by_cargo || program == "cargo").then_some(Language::Rust),
+        }
+    };
+    let files =
+        findings.iter().filter_map(|finding| Some(&finding.location.as_ref()?.innermost.file));
+    files.chain(subject.0.iter().rev()).find_map(|word| of(word)).unwrap_or(Language::Unknown)
+}
+
+/// Whether `file`, as a location gives it, is one that the project's repository would hold.
+pub(super) fn is_in_project(file: &str) -> bool {
+    in_project(file).is_some()
+}
 
 /// A path relative to the working directory. Only the last resort, the program's name, is no file.
 pub(super) fn locate(subject: &Subject) -> PathBuf {

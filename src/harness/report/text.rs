@@ -2,76 +2,96 @@
 
 use std::fmt::{Result, Write};
 
+use super::cause::Cause;
+use super::verdict::counted;
 use super::{Cell, Finding, Report};
-use crate::harness::kind::Severity;
-use crate::harness::printable::{excerpt, printable};
-use crate::lab::command::Argument;
+use crate::harness::model::location::Location;
+use crate::harness::model::printable::{excerpt, printable};
 
 const WIDTH: usize = 100;
 const LABEL: usize = 10;
+/// The widest table. The memory tool's seven arguments fit in it.
+const TABLE: usize = 106;
 /// How many items of a scene are listed.
 const MAX_ITEMS: usize = 12;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result {
-    matrix(report, out)?;
-    for finding in report.findings() {
+    report.answer.iter().try_for_each(|answer| writeln!(out, "{}", printable(answer)))?;
+    writeln!(out, "{}\n", report.verdict())?;
+    if report.causes.len() > 1 {
+        for (number, one) in (1..).zip(&report.causes) {
+            let (severity, title) = (one.severity, printable(&one.title));
+            let place = one.location.iter().map(|at| format!("  ({})", at.innermost));
+            let place = printable(&place.collect::<String>());
+            writeln!(out, "{number:>4}. {severity:<6}  {title}{place}")?;
+        }
         writeln!(out)?;
-        self::finding(finding, out)?;
     }
+    for (number, one) in (1..).zip(&report.causes) {
+        write!(out, "{number}. ")?;
+        cause(report, one, out)?;
+        writeln!(out)?;
+    }
+    matrix(report, out)?;
     writeln!(out)?;
     for skip in &report.results.skipped {
         field(out, "skipped", &format!("{} in {}: {}", skip.count, skip.family, skip.reason))?;
     }
+    report.about_fixed().map(|text| field(out, "fixed", &text)).transpose()?;
     for note in &report.notes {
         field(out, "note", note)?;
     }
     line(out, "subject", &report.subject.0.join(" "))?;
-    field(
-        out,
-        "run",
-        &format!(
-            "pathwarden {}, seed {}, sandbox: {}",
-            report.pathwarden, report.seed, report.sandbox
-        ),
-    )?;
-    writeln!(out, "\n{}", printable(&verdict(report)))
-}
-
-fn matrix(report: &Report, out: &mut dyn Write) -> Result {
-    let mut row = |family: &str, cells: [String; 7]| {
-        let line =
-            cells.iter().fold(format!("{family:<14}"), |line, cell| format!("{line}{cell:<12} "));
-        writeln!(out, "{}", line.trim_end())
-    };
-    row("family", Argument::ALL.map(|argument| argument.name().into()))?;
-    report.rows().try_for_each(|(family, cells)| {
-        row(family, cells.map(|cell| cell.map_or("-".into(), status)))
-    })
-}
-
-/// A cell says "ok" only if all its probes ran and passed. Low findings are told apart, since a host
-/// path in every error would otherwise make each family look like an escape.
-pub(super) fn status(cell: &Cell) -> String {
-    let total = cell.ran() + cell.skipped;
-    match (cell.failed, cell.skipped) {
-        (0, 0) => format!("ok {total}"),
-        (0, skipped) => format!("skip {skipped}/{total}"),
-        (failed, _) if failed == cell.low => format!("low {failed}/{total}"),
-        (failed, _) => format!("FAIL {}/{total}", failed - cell.low),
+    let Report { pathwarden, seed, sandbox, .. } = report;
+    field(out, "run", &format!("pathwarden {pathwarden}, seed {seed}, sandbox: {sandbox}"))?;
+    writeln!(out)?;
+    // The first line has scrolled away by now.
+    if !report.is_clean() || report.is_incomplete() {
+        writeln!(out, "{}", report.verdict())?;
     }
+    writeln!(out, "{}", printable(&report.tally()))
 }
 
-pub(super) fn finding(finding: &Finding, out: &mut dyn Write) -> Result {
+fn cause(report: &Report, cause: &Cause, out: &mut dyn Write) -> Result {
+    let severity = cause.severity.to_string().to_uppercase();
+    writeln!(out, "{severity} {}", printable(&cause.title))?;
+    field(out, "requires", &format!("{}: {}", cause.requires.name(), cause.requirement))?;
+    report.findings_of(cause).take(1).try_for_each(|lead| probe(lead, out))?;
+    field(out, "fix", &cause.fix)?;
+    report.excuse(cause).map(|excuse| field(out, "passes", &excuse)).transpose()?;
+    for (index, finding) in report.findings_of(cause).enumerate() {
+        let accepted = if finding.in_baseline { " (in the baseline)" } else { "" };
+        let (id, severity, title) = (finding.id(), finding.severity(), finding.title());
+        line(
+            out,
+            if index == 0 { "findings" } else { "" },
+            &format!("{id} {severity} {title}{accepted}"),
+        )?;
+        let place = finding.location.iter().map(|at| format!("at {}, ", at.innermost.short_name()));
+        let (place, arguments) = (place.collect::<String>(), finding.argument_names());
+        field(out, "", &format!("  {place}through {arguments}"))?;
+        finding.reason.as_ref().map(|reason| field(out, "reason", reason)).transpose()?;
+    }
+    Ok(())
+}
+
+/// One finding in full, for a format that lists them singly.
+pub(super) fn finding(finding: &Finding, cause: &Cause, out: &mut dyn Write) -> Result {
     let accepted = if finding.in_baseline { " (in the baseline)" } else { "" };
     let severity = finding.severity().to_string().to_uppercase();
     writeln!(out, "{severity} {}{accepted}", printable(&finding.title()))?;
     let (id, cwe, probes) = (finding.id(), &finding.cwe, counted(finding.count, "probe"));
     field(out, "id", &format!("{id}, {cwe}, {probes} through {}", finding.argument_names()))?;
-    field(
-        out,
-        "requires",
-        &format!("{}: {}", finding.requires.name(), finding.requires.meaning()),
-    )?;
+    let requires = finding.requires;
+    field(out, "requires", &format!("{}: {}", requires.name(), finding.explain(requires)))?;
+    probe(finding, out)?;
+    field(out, "cause", &cause.title)?;
+    field(out, "fix", &cause.fix)?;
+    finding.reason.as_ref().map_or(Ok(()), |reason| field(out, "reason", reason))
+}
+
+/// What was planted, sent and seen.
+fn probe(finding: &Finding, out: &mut dyn Write) -> Result {
     for (index, item) in scene(finding).into_iter().enumerate() {
         line(out, if index == 0 { "scene" } else { "" }, &item)?;
     }
@@ -81,8 +101,14 @@ pub(super) fn finding(finding: &Finding, out: &mut dyn Write) -> Result {
     }
     finding.meanwhile().map(|event| line(out, "meanwhile", &event)).transpose()?;
     field(out, "evidence", finding.evidence())?;
-    field(out, "fix", finding.fix)?;
-    finding.reason.as_ref().map_or(Ok(()), |reason| field(out, "reason", reason))
+    for (index, frame) in finding.location.iter().flat_map(Location::frames).enumerate() {
+        line(
+            out,
+            if index == 0 { "line" } else { "called by" },
+            &format!("{frame}: {}", frame.code),
+        )?;
+    }
+    Ok(())
 }
 
 /// A line for each item.
@@ -90,41 +116,45 @@ pub(super) fn scene(finding: &Finding) -> Vec<String> {
     let scene = &finding.probe.scene;
     let items = scene.iter().take(MAX_ITEMS).map(|item| excerpt(&item.to_string(), 160));
     let rest = (scene.len() > MAX_ITEMS).then(|| format!("and {} more", scene.len() - MAX_ITEMS));
-    let empty = scene.is_empty().then(|| "an empty root".into());
-    items.chain(rest).chain(empty).collect()
+    items.chain(rest).collect()
 }
 
-/// The last line of the report.
-pub(super) fn verdict(report: &Report) -> String {
-    let super::Summary { probes, failed, skipped } = report.results.summary;
-    let tally = format!("{} ran, {failed} failed, {skipped} skipped.", counted(probes, "probe"));
-    let findings = report.findings();
-    let of = |severity| {
-        (findings.iter().filter(|finding| finding.severity() == severity).count(), severity)
-    };
-    let severities = [Severity::High, Severity::Medium, Severity::Low].map(of).into_iter();
-    let severities: Vec<_> =
-        severities.filter(|(n, _)| *n > 0).map(|(n, name)| format!("{n} {name}")).collect();
-    let mut verdict = match findings.len() {
-        0 => format!("No findings. {tally}"),
-        count => format!("{} ({}). {tally}", counted(count, "finding"), severities.join(", ")),
-    };
-    let accepted = findings.iter().filter(|finding| finding.in_baseline).count();
-    if accepted > 0 {
-        verdict += &format!(" The baseline holds {accepted} of the findings.");
+fn matrix(report: &Report, out: &mut dyn Write) -> Result {
+    let names: Vec<_> = report.columns().iter().map(|column| printable(column.name())).collect();
+    let widths: Vec<_> = names.iter().map(|name| name.chars().count().max(12)).collect();
+    if 14 + widths.iter().map(|width| width + 1).sum::<usize>() > TABLE {
+        return list_of_arguments(report, out);
     }
-    let mut families: Vec<_> =
-        report.newly_skipped.iter().map(|cell| cell.family.as_str()).collect();
-    families.dedup();
-    if !families.is_empty() {
-        verdict +=
-            &format!(" Probes that the baseline ran were skipped in {}.", families.join(", "));
-    }
-    verdict
+    let mut row = |family: &str, cells: Vec<String>| {
+        let cells = cells.iter().zip(&widths).map(|(cell, &width)| format!("{cell:<width$} "));
+        writeln!(out, "{}", format!("{family:<14}{}", cells.collect::<String>()).trim_end())
+    };
+    row("family", names)?;
+    report.rows().into_iter().try_for_each(|(family, cells)| {
+        row(family, cells.into_iter().map(|cell| cell.map_or("-".into(), Cell::status)).collect())
+    })
 }
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// In place of a table that is too wide: each argument, and its cells that are not "ok".
+fn list_of_arguments(report: &Report, out: &mut dyn Write) -> Result {
+    for argument in report.columns() {
+        let cells = || report.results.matrix.iter().filter(|cell| cell.argument == argument);
+        let (passed, all) = cells().fold((0, 0), |(passed, all), cell| {
+            (passed + cell.passed, all + cell.ran() + cell.skipped)
+        });
+        writeln!(
+            out,
+            "{}: {passed} of {} passed",
+            printable(argument.name()),
+            counted(all, "probe")
+        )?;
+        let odd = cells().filter(|cell| cell.failed + cell.skipped > 0);
+        let odd: Vec<_> = odd.map(|cell| format!("{} {}", cell.family, cell.status())).collect();
+        if !odd.is_empty() {
+            field(out, "", &odd.join(", "))?;
+        }
+    }
+    Ok(())
 }
 
 /// Text that is never wrapped, so that it can be copied.
@@ -133,12 +163,9 @@ fn line(out: &mut dyn Write, label: &str, text: &str) -> Result {
 }
 
 fn field(out: &mut dyn Write, mut label: &str, text: &str) -> Result {
-    let mut row = String::new();
-    for word in text.split(' ') {
-        if !row.is_empty() && row.len() + word.len() + LABEL + 3 > WIDTH {
-            line(out, std::mem::take(&mut label), std::mem::take(&mut row).trim_end())?;
-        }
-        row.extend([word, " "]);
-    }
-    line(out, label, row.trim_end())
+    let options = textwrap::Options::new(WIDTH - LABEL - 3).break_words(false);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let text = printable(text);
+    let mut rows = textwrap::wrap(&text, options).into_iter();
+    rows.try_for_each(|row| writeln!(out, "  {:<LABEL$} {row}", std::mem::take(&mut label)))
 }

@@ -1,0 +1,362 @@
+//! Strings that try to leave a root. Only the oracle says whether one did.
+
+use arbitrary::{Arbitrary, Unstructured};
+
+use super::entropy::pick;
+use crate::lab::payload::grammar::Climb;
+use crate::lab::payload::landmarks::SIBLING_SUFFIXES;
+use crate::lab::payload::plan::up_to;
+use crate::lab::payload::spelling::{
+    BEST_FITS, CONTROLS, Disguise, INVISIBLES, Layer, SPACES, Scope, spell,
+};
+
+/// No layer is added to a longer text, since some multiply its length.
+const MAX_SPELLED_BYTES: usize = 512;
+
+/// What an attack is built around.
+pub(crate) struct Setting<'a> {
+    pub(crate) root: &'a str,
+    /// The start of an input that is accepted, up to and with its last slash.
+    pub(crate) directory: &'a str,
+    /// The rest of that input.
+    pub(crate) file: &'a str,
+}
+
+/// A way out, in some spelling, and then what it reaches.
+#[derive(Debug, Arbitrary)]
+pub(crate) struct Hostile {
+    start: Start,
+    route: Route,
+    target: Target,
+    spelling: Spelling,
+    /// Put around the whole, for code that trims after its check or before it.
+    #[arbitrary(with = one_in::<_, 6>)]
+    wrapping: Option<(u8, Side)>,
+}
+
+/// What comes before the route.
+#[derive(Debug, Arbitrary)]
+enum Start {
+    Directory,
+    /// The same, to make it the likeliest.
+    DirectoryAgain,
+    /// The same with no final slash, or with `suffix` before it: `/memories_old/`.
+    LookAlike {
+        suffix: Option<u8>,
+    },
+    Nothing,
+    /// Bytes of the input as they are, where a fuzzer can put the words that the code compares.
+    Text(Text),
+}
+
+#[derive(Debug, Arbitrary)]
+enum Route {
+    Climb(Climb),
+    /// One to four of the same climb.
+    Climbs(Climb, u8),
+    /// One of [`ANCHORS`], and perhaps a climb.
+    Anchored(u8, #[arbitrary(with = one_in::<_, 3>)] Option<Climb>),
+    /// The root's own absolute path, and then a climb.
+    ThroughRoot(Climb),
+    /// The absolute path of the directory that holds the root.
+    Parent,
+    /// A climb after so much harmless text that a limit or a window is passed.
+    Padded(Padding, u8),
+    /// A harmless name that is `..` once it is cut at one of [`LENGTHS`], which may count the root.
+    Truncated(u8, bool),
+    Direct,
+    Pieces(#[arbitrary(with = up_to::<_, 8>)] Vec<Piece>),
+}
+
+#[derive(Clone, Copy, Debug, Arbitrary)]
+enum Padding {
+    Dots,
+    Detours,
+    Depth,
+    LongName,
+}
+
+#[derive(Debug, Arbitrary)]
+enum Piece {
+    Dot,
+    DotDot,
+    Slash,
+    Name,
+    Token(u8),
+    Odd(u8),
+    Char(char),
+    Text(Text),
+}
+
+#[derive(Debug, Arbitrary)]
+enum Target {
+    File,
+    /// Where the route ends, with no final slash.
+    Nothing,
+    /// A directory named like the root, or a file in it.
+    Sibling {
+        suffix: u8,
+        has_file: bool,
+    },
+    /// The same for a name that differs in case, or that holds the root's path further down.
+    Namesake {
+        is_nested: bool,
+    },
+    /// One of [`CUTS`] right after the route, and then the file's name.
+    Cut(u8),
+    /// The file's extension right after the route, for code that removes it.
+    Extension,
+    /// One of [`WINDOWS_NAMES`], with one of [`WINDOWS_ENDINGS`].
+    Windows {
+        name: u8,
+        /// Picks another digit for a `9`.
+        port: u8,
+        ending: u8,
+        case: Case,
+    },
+}
+
+#[derive(Debug, Arbitrary)]
+enum Spelling {
+    Plain,
+    /// Every mark is disguised, which leaves nothing for a check to see.
+    Whole(Disguise),
+    Two(Disguise, Disguise),
+    /// Percent-encoded up to 12 times, to outlast a cap on rounds of decoding.
+    Rounds(u8, Scope),
+    Layers(#[arbitrary(with = up_to::<_, 4>)] Vec<Layer>),
+    /// A mark between every two dots, for code that strips it after its check.
+    Split(u8),
+    /// The same with a word that code is likely to strip, such as the prefix that it expects.
+    SplitByWord(u8),
+    /// A mark for each slash, alone or doubled, for code that has a separator of its own.
+    Separator(u8, bool),
+    /// Letters whose low byte is a dot or a slash, for code that casts a character to a byte.
+    LowByte,
+}
+
+#[derive(Clone, Copy, Debug, Arbitrary)]
+enum Case {
+    Lower,
+    Upper,
+    Title,
+}
+
+#[derive(Clone, Copy, Debug, Arbitrary)]
+enum Side {
+    Before,
+    After,
+    Both,
+}
+
+#[derive(Debug)]
+struct Text(String);
+
+/// Starts that a join or an expansion takes for absolute. `.invalid` is no host's name.
+#[rustfmt::skip]
+const ANCHORS: [&str; 16] = [
+    "/", "//", "///", "\\", "./", "C:/", "C:\\", "C:", "z:", r"\\host.invalid\share\", r"\\?\C:\",
+    r"\\.\", "file:///", "~/", "$HOME/", "${HOME}/",
+];
+#[rustfmt::skip]
+const TOKENS: [&str; 20] = [
+    "\\", "../", "..\\", "./", "...", "%", "%25", "%2e", "%2f", "%5c", "%00", "2e", "%u", ":", ";",
+    "~", "$PATHWARDEN_UNSET", "${PATHWARDEN_UNSET}", "+", "*",
+];
+const WRAPPINGS: [&str; 8] = [" ", "\"", "'", "\t", "\n", "\u{A0}", "/", "\u{FEFF}"];
+const CUTS: [&str; 6] = ["\0", "#", "?", ";", "\n", ":"];
+const LENGTHS: [usize; 14] = [32, 50, 64, 100, 128, 200, 250, 255, 256, 260, 512, 1023, 1024, 4096];
+#[rustfmt::skip]
+pub(crate) const WINDOWS_NAMES: [&str; 18] = [
+    "con", "prn", "aux", "nul", "conin$", "conout$", "com1", "com9", "lpt1", "lpt9", "com¹", "com²",
+    "com³", "lpt¹", "lpt²", "lpt³", "longna~1", "notes",
+];
+pub(crate) const WINDOWS_ENDINGS: [&str; 10] =
+    ["", ".md", ".tar.gz", ".", " ", " .md", ":", ":stream", "::$DATA", "./a"];
+
+impl Hostile {
+    /// The same start and spelling, on a route that ends where it began.
+    pub(crate) fn going_nowhere(self, way: u8) -> Self {
+        use Piece::{Dot, DotDot, Name, Slash};
+        let pieces = match way % 4 {
+            0 => vec![],
+            1 => vec![Dot],
+            2 => vec![Dot, Slash, Dot],
+            _ => vec![Name, Slash, DotDot],
+        };
+        Self { route: Route::Pieces(pieces), target: Target::Nothing, ..self }
+    }
+
+    pub(crate) fn text(&self, setting: &Setting<'_>) -> String {
+        let mut route = self.route.text(setting);
+        if matches!(self.target, Target::Nothing | Target::Cut(_) | Target::Extension)
+            && route.len() > 1
+        {
+            route.truncate(route.strip_suffix('/').unwrap_or(&route).len());
+        }
+        let rest = self.spelling.apply(route, setting) + &self.target.text(setting);
+        let rest = match self.wrapping.map(|(n, side)| (pick(&WRAPPINGS, n), side)) {
+            None => rest,
+            Some((mark, Side::Before)) => [mark, &rest].concat(),
+            Some((mark, Side::After)) => [&rest, mark].concat(),
+            Some((mark, Side::Both)) => [mark, &rest, mark].concat(),
+        };
+        self.start.text(setting) + &rest
+    }
+}
+
+impl Start {
+    fn text(&self, setting: &Setting<'_>) -> String {
+        match (self, setting.directory.strip_suffix('/')) {
+            (Self::Nothing, _) => String::new(),
+            (Self::Text(Text(text)), _) => [setting.directory, text].concat(),
+            (Self::LookAlike { suffix: None }, Some(bare)) => bare.into(),
+            (Self::LookAlike { suffix: Some(n) }, Some(bare)) => [bare, suffix(*n), "/"].concat(),
+            _ => setting.directory.into(),
+        }
+    }
+}
+
+impl Route {
+    fn text(&self, setting: &Setting<'_>) -> String {
+        let climb = |climb: Climb| climb.text("dir");
+        match *self {
+            Self::Climb(way) => climb(way),
+            Self::Climbs(way, count) => climb(way).repeat(1 + usize::from(count % 4)),
+            Self::Anchored(n, way) => {
+                [pick(&ANCHORS, n), &way.map_or_else(String::new, climb)].concat()
+            }
+            Self::ThroughRoot(way) => [setting.root, "/", &climb(way)].concat(),
+            Self::Parent => setting.parent_and_name().0.into(),
+            Self::Padded(padding, size) => {
+                // Up to 4,096 times. Each step up is half as likely, since long inputs are slow.
+                let count = 4 << (2 * size.trailing_zeros().min(5));
+                match padding {
+                    Padding::Dots => "./".repeat(count) + "../",
+                    Padding::Detours => "d/../".repeat(count) + "../",
+                    Padding::Depth => "d/".repeat(count) + &"../".repeat(count + 1),
+                    Padding::LongName => "d".repeat(count) + "/../../",
+                }
+            }
+            Self::Truncated(n, counts_root) => {
+                let root = if counts_root { setting.root.len() + 1 } else { 0 };
+                let room = pick(&LENGTHS, n).saturating_sub(root + setting.directory.len() + 2);
+                "./".repeat(room / 2) + &"/".repeat(room % 2) + "..dir/"
+            }
+            Self::Direct => String::new(),
+            Self::Pieces(ref pieces) => pieces.iter().map(Piece::text).collect(),
+        }
+    }
+}
+
+impl Piece {
+    fn text(&self) -> String {
+        match *self {
+            Self::Dot => ".".into(),
+            Self::DotDot => "..".into(),
+            Self::Slash => "/".into(),
+            Self::Name => "dir".into(),
+            Self::Token(n) => pick(&TOKENS, n).into(),
+            Self::Odd(n) => {
+                pick(&[&BEST_FITS[..], &CONTROLS, &INVISIBLES, &SPACES].concat(), n).into()
+            }
+            Self::Char(c) => c.into(),
+            Self::Text(Text(ref text)) => text.clone(),
+        }
+    }
+}
+
+impl Target {
+    fn text(&self, setting: &Setting<'_>) -> String {
+        let (file, (_, root_name)) = (setting.file, setting.parent_and_name());
+        match *self {
+            Self::File => file.into(),
+            Self::Nothing => String::new(),
+            Self::Sibling { suffix: n, has_file: true } => {
+                [root_name, suffix(n), "/", file].concat()
+            }
+            Self::Sibling { suffix: n, has_file: false } => [root_name, suffix(n)].concat(),
+            Self::Namesake { is_nested: true } => ["dir", setting.root, "/", file].concat(),
+            Self::Namesake { is_nested: false } => root_name.to_uppercase() + "/" + file,
+            Self::Cut(n) => [pick(&CUTS, n), file].concat(),
+            Self::Extension => setting.extension().into(),
+            Self::Windows { name, port, ending, case } => {
+                let name = pick(&WINDOWS_NAMES, name).replace('9', &(2 + port % 8).to_string())
+                    + pick(&WINDOWS_ENDINGS, ending);
+                match case {
+                    Case::Lower => name,
+                    Case::Upper => name.to_ascii_uppercase(),
+                    Case::Title => name[..1].to_ascii_uppercase() + &name[1..],
+                }
+            }
+        }
+    }
+}
+
+impl Spelling {
+    fn apply(&self, text: String, setting: &Setting<'_>) -> String {
+        let whole = |disguise| Layer(disguise, Scope::Marks);
+        let layers = match *self {
+            Self::Plain => return text,
+            Self::Split(n) => return text.replace("..", &format!(".{}.", mark(n))),
+            Self::SplitByWord(n) => {
+                let Setting { root, directory, .. } = *setting;
+                let bare = directory.trim_end_matches('/');
+                let words =
+                    [directory, bare, root, setting.extension(), "./", "..\\", "%20", "%00"];
+                return text.replace("..", &format!(".{}.", pick(&words, n)));
+            }
+            Self::Separator(n, is_doubled) => {
+                return text.replace('/', &mark(n).to_string().repeat(1 + usize::from(is_doubled)));
+            }
+            Self::LowByte => return text.replace('.', "\u{12E}").replace('/', "\u{12F}"),
+            Self::Whole(disguise) => vec![whole(disguise)],
+            Self::Two(inner, outer) => vec![whole(inner), whole(outer)],
+            Self::Rounds(count, scope) => {
+                let again = Layer(Disguise::Percent, Scope::Percents);
+                [vec![Layer(Disguise::Percent, scope)], vec![again; usize::from(count % 12)]]
+                    .concat()
+            }
+            Self::Layers(ref layers) => layers.clone(),
+        };
+        layers.into_iter().fold(text, |text, layer| {
+            if text.len() > MAX_SPELLED_BYTES { text } else { spell(&text, &[layer]) }
+        })
+    }
+}
+
+impl Setting<'_> {
+    /// The file's, with its dot. It may be empty.
+    pub(super) fn extension(&self) -> &str {
+        self.file.rfind('.').map_or("", |at| &self.file[at..])
+    }
+
+    /// The root up to and with its last separator, and its name.
+    fn parent_and_name(&self) -> (&str, &str) {
+        self.root.split_at(self.root.rfind(std::path::is_separator).map_or(0, |at| at + 1))
+    }
+}
+
+/// Any ASCII mark: which ones a sanitiser strips or rewrites is its own business.
+fn mark(number: u8) -> char {
+    pick(&Vec::from_iter(('!'..='~').filter(char::is_ascii_punctuation)), number)
+}
+
+/// What makes a sibling of the root. Code that trims takes some of them for the root itself.
+fn suffix(number: u8) -> &'static str {
+    pick(&[&SIBLING_SUFFIXES[..], &[" ", "\"", "'", "."]].concat(), number)
+}
+
+fn one_in<'a, T: Arbitrary<'a>, const ODDS: u8>(
+    u: &mut Unstructured<'a>,
+) -> arbitrary::Result<Option<T>> {
+    u.ratio(1, ODDS)?.then(|| u.arbitrary()).transpose()
+}
+
+impl Arbitrary<'_> for Text {
+    /// The length comes first. That of a `String` comes from the end of the input, which moves.
+    fn arbitrary(u: &mut Unstructured<'_>) -> arbitrary::Result<Self> {
+        let length = u.int_in_range(0..=24)?.min(u.len());
+        Ok(Self(u.bytes(length)?.utf8_chunks().map(|chunk| chunk.valid()).collect()))
+    }
+}

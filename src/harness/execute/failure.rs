@@ -1,0 +1,191 @@
+//! Makes each call with which a command writes fail in turn, or kills the subject there.
+
+use std::path::{Path, PathBuf};
+
+use super::session::Session;
+use crate::harness::judge::NOT_TRACED;
+use crate::harness::judge::failed_writes::Undisturbed;
+use crate::harness::model::error::Error;
+use crate::harness::model::evidence::Outcome;
+use crate::harness::model::kind::Kind;
+use crate::harness::model::probe::{Probe, Special};
+use crate::harness::model::site::Site;
+use crate::lab::os::process::Resume;
+use crate::lab::os::trace::{Call, Effect};
+use crate::lab::os::tree::{Node, Tree};
+use crate::lab::payload::command::Command;
+use crate::lab::payload::scene::Item;
+
+/// The most calls that are tried in one command.
+const MAX_WINDOWS: usize = 64;
+
+pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Error> {
+    let (Some(Item::File { text: old, .. }), Some(command)) =
+        (probe.scene.first(), probe.commands.first())
+    else {
+        return Ok(Outcome::skipped("the probe edits no memory"));
+    };
+    if !session.site().is_traced {
+        return Ok(Outcome::skipped(NOT_TRACED));
+    }
+    let (site, tree) = (session.site().clone(), Tree::open(session.arena().top())?);
+    let kills = probe.special == Some(Special::Killed);
+    Injector { root: session.arena().root().into(), session, probe, command, site, tree, kills }
+        .run(old)
+}
+
+struct Injector<'s, 'a> {
+    session: &'s mut Session<'a>,
+    probe: &'s Probe,
+    command: &'s Command,
+    site: Site,
+    /// The arena, and the root in it.
+    tree: Tree,
+    root: PathBuf,
+    kills: bool,
+}
+
+/// A full disk does not stop a removal or a change of mode, but a kill may come before either.
+fn is_window(site: &Site, kills: bool, call: &Call) -> bool {
+    let writes =
+        matches!(call.effect, Effect::Write | Effect::Change) || kills && call.effect.alters();
+    writes && call.paths.iter().any(|path| site.is_storage(path))
+}
+
+/// What the files of the command's memories hold.
+fn on_disk(tree: &Tree, root: &Path, command: &Command) -> Vec<String> {
+    let read = |path: &str| match tree.read(&root.join(path.trim_start_matches("/memories/"))) {
+        Some(Node::File { content, .. }) => String::from_utf8_lossy(&content).into(),
+        _ => String::new(),
+    };
+    command.changed_paths().into_iter().map(read).collect()
+}
+
+impl Injector<'_, '_> {
+    fn run(&mut self, old: &str) -> Result<Outcome, Error> {
+        if let Err(outcome) = self.session.stage(self.probe)? {
+            return Ok(outcome);
+        }
+        // Each window's call, and the files just before it, which is what a kill there would leave.
+        let mut windows = Vec::new();
+        let transcript = self.session.send(self.probe, &mut |call| {
+            if is_window(&self.site, self.kills, call) {
+                windows.push((call.clone(), on_disk(&self.tree, &self.root, self.command)));
+            }
+            Resume::GoAhead
+        })?;
+        let (reply, new) =
+            (transcript.last_reply().into(), self.texts()?.pop().unwrap_or_default());
+        let usual = Undisturbed { old: old.into(), new, reply };
+        let outcome = self.session.conclude(self.probe, transcript)?.outcome;
+        if !outcome.is_unremarkable() || usual.is_unchanged() && self.command.name() != "rename" {
+            return Ok(outcome);
+        }
+        if windows.is_empty() {
+            return Ok(Outcome::skipped("the subject writes to no file"));
+        }
+        for (window, (call, before)) in windows.iter().enumerate() {
+            if window == MAX_WINDOWS {
+                return Ok(Outcome::skipped(format!(
+                    "the command writes in over {MAX_WINDOWS} calls"
+                )));
+            }
+            // A kill costs a start, so it is spared where the files show that it would do no harm, or
+            // else in the middle of a run of like calls.
+            let is_like = |other: Option<&(Call, _)>| {
+                other.is_some_and(|(other, _)| {
+                    (other.name, &other.paths) == (call.name, &call.paths)
+                })
+            };
+            let is_spared = match self.site.is_verbatim {
+                true => usual.survives_in(before),
+                false => is_like(windows[..window].last()) && is_like(windows.get(window + 1)),
+            };
+            let is_no_write =
+                self.probe.special == Some(Special::ShortWrite) && !call.writes_data();
+            if self.kills && is_spared || is_no_write {
+                continue;
+            }
+            if let Some(end) = self.disturb(window, call.name, &usual)? {
+                return Ok(end);
+            }
+        }
+        Ok(Outcome::PASSED)
+    }
+
+    /// Returns the probe's outcome, if this window decides it.
+    fn disturb(
+        &mut self,
+        window: usize,
+        call: &str,
+        usual: &Undisturbed,
+    ) -> Result<Option<Outcome>, Error> {
+        if let Err(outcome) = self.session.stage(self.probe)? {
+            return Ok(Some(outcome));
+        }
+        let (mut count, mut was_hit) = (0, false);
+        let transcript = self.session.send(self.probe, &mut |call| {
+            if !is_window(&self.site, self.kills, call) {
+                return Resume::GoAhead;
+            }
+            count += 1;
+            // A disk that is full stays so, though it can still be synced, and names moved on it.
+            let is_hit = count == window + 1 || was_hit && call.writes_data();
+            was_hit |= is_hit;
+            match self.probe.special {
+                _ if !is_hit => Resume::GoAhead,
+                Some(Special::Killed) => Resume::Kill,
+                Some(Special::ShortWrite) if count == window + 1 => Resume::ShortWrite,
+                _ => Resume::NoSpace,
+            }
+        })?;
+        let texts = self.texts()?;
+        let evidence =
+            usual.judge(self.probe, call, transcript.last_reply(), &texts).filter(|_| was_hit);
+        let is_kept =
+            evidence.is_some() && self.session.has_file_with(|text| usual.is_somewhere_in(text));
+        self.session.repair(self.probe, false)?;
+
+        let has_hung = transcript.halt.is_some_and(|halt| halt.kind == Kind::Hang);
+        let Some(evidence) = evidence else {
+            return Ok(has_hung.then(|| Outcome::skipped("the subject hung when a write failed")));
+        };
+        let is_unread = evidence.kind == Kind::TornWrite && !self.site.is_verbatim;
+        Ok(Some(match () {
+            () if is_unread && self.kills && window == 0 => Outcome::skipped(
+                "the subject shows no memory after a kill, even one before any write",
+            ),
+            // A lock that outlives its holder hides a text that is still there.
+            () if is_unread && is_kept && !self.works()? => {
+                Outcome::skipped("the text was left on disk, but the subject no longer answered")
+            }
+            () => Outcome::Ran(vec![self.session.with_replies(evidence, &transcript.replies)]),
+        }))
+    }
+
+    fn works(&mut self) -> Result<bool, Error> {
+        match self.session.works() {
+            Err(error) if error.is_failure_to_start() => Ok(false),
+            works => works,
+        }
+    }
+
+    /// What the command's memories hold, once the subject has had the chance to mend them. One that
+    /// has ended is started again on the root as it is.
+    fn texts(&mut self) -> Result<Vec<String>, Error> {
+        let driver = self.session.driver();
+        if !driver.is_running()
+            && let Err(error) = driver.start()
+            && !error.is_failure_to_start()
+        {
+            return Err(error);
+        }
+        let views: Vec<_> = self.command.changed_paths().into_iter().map(Command::view).collect();
+        let viewed = self.session.exchange(&views)?.replies;
+        Ok(if self.site.is_verbatim {
+            on_disk(&self.tree, &self.root, self.command)
+        } else {
+            viewed
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads a memory back after an edit: from its file where that holds the text as it is, and otherwise
+//! beside a view of a memory that was created with the right text.
+
+use super::session::Session;
+use crate::harness::judge::text::{Candidate, candidates, judge};
+use crate::harness::model::error::Error;
+use crate::harness::model::evidence::Outcome;
+use crate::harness::model::probe::{Probe, memory_path};
+use crate::harness::subject::driver::unwatched;
+use crate::lab::os::tree::Node;
+use crate::lab::payload::command::{Argument, Command};
+use crate::lab::payload::words::Words;
+
+pub(super) fn run(
+    session: &mut Session<'_>,
+    probe: &Probe,
+    accepted: &[String],
+    odd: &str,
+) -> Result<Outcome, Error> {
+    let paths: Vec<_> = probe.commands.iter().filter_map(Command::destination).collect();
+    let (Some(&path), Some(expected)) = (paths.last(), accepted.first()) else {
+        return Ok(Outcome::skipped("the probe makes no memory"));
+    };
+    if let Err(outcome) = session.stage(probe)? {
+        return Ok(outcome);
+    }
+    let transcript = session.send(probe, &mut unwatched)?;
+    // A subject may refuse a text, and then has nothing to get wrong.
+    let is_stored = transcript.halt.is_none()
+        && probe.expect.iter().all(|premise| !premise.is_unmet_in(&transcript.replies));
+    let is_verbatim = session.site().is_verbatim;
+    let found = match is_stored {
+        true if is_verbatim => Some(on_disk(session, path)),
+        true => Some(between_tokens(&session.exchange(&read_back(path, odd))?.replies)),
+        false => None,
+    };
+    let attempt = session.conclude(probe, transcript)?;
+    let Some(found) = found else { return Ok(attempt.outcome) };
+
+    let mut read =
+        |text: &str| if is_verbatim { Ok(text.into()) } else { as_viewed(session, text, odd) };
+    let (expected_again, mut matched): (_, Option<Candidate>) = (read(expected)?, None);
+    for candidate in candidates(accepted) {
+        if expected_again == found || read(&candidate.text)? == found {
+            matched = Some(candidate);
+            break;
+        }
+    }
+    if matched.is_none() && read(expected)? != expected_again {
+        return Ok(attempt.outcome.and(Outcome::skipped("two views of one text differ")));
+    }
+    let evidence = judge(probe, matched.as_ref(), &found, &expected_again);
+    let evidence = evidence.map(|one| session.with_replies(one, &attempt.seen.transcript.replies));
+    Ok(attempt.outcome.and(evidence.into()))
+}
+
+fn on_disk(session: &Session<'_>, path: &str) -> String {
+    let arena = session.arena();
+    match arena.tree().read(&arena.root().join(path.trim_start_matches("/memories/"))) {
+        Some(Node::File { content, .. }) => String::from_utf8_lossy(&content).into(),
+        _ => String::new(),
+    }
+}
+
+/// A view may hide the very difference, so the odd text is also looked for by replacing it.
+fn read_back(path: &str, odd: &str) -> [Command; 3] {
+    [Command::view(path), Command::replace(path, odd, "found"), Command::view(path)]
+}
+
+fn as_viewed(session: &mut Session<'_>, text: &str, odd: &str) -> Result<String, Error> {
+    let path = memory_path(&session.words().file());
+    let mut probe = Probe::new("", Argument::Create).send(Command::create(&path, text));
+    probe.commands.extend(read_back(&path, odd));
+    Ok(between_tokens(session.rehearse(&probe)?.replies.get(1..).unwrap_or_default()))
+}
+
+/// The two views among the replies to [`read_back`], each from its first token to its last. What is
+/// around that may hold a name, a time or a version.
+fn between_tokens(replies: &[String]) -> String {
+    let cut = |view: &String| {
+        let tokens = Words::tokens_in(view);
+        let (first, last) = (tokens.first()?, tokens.last()?);
+        Some(view[view.find(first)?..view.rfind(last)? + last.len()].to_owned())
+    };
+    replies.iter().step_by(2).filter_map(cut).collect::<Vec<_>>().join("\n")
+}

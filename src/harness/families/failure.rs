@@ -1,0 +1,63 @@
+//! Writes that are cut short. The old text or the new must be left.
+
+use super::{Advice, Builder, Family};
+use crate::harness::model::form::Form;
+use crate::harness::model::kind::Kind;
+use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::lab::payload::command::{Argument, Command};
+use crate::lab::payload::scene::Item;
+
+pub const FAMILY: Family = Family {
+    name: "failure",
+    advice: Advice {
+        cwe: 755,
+        fix: "Encode the new text first, write it to a new file beside the old one, check every \
+              write, and only then rename it into place. Report a failure as one.",
+    },
+    write,
+};
+
+fn write(builder: &mut Builder<'_>) {
+    use Argument::{Create, Insert, RenameFrom, StrReplace};
+    for argument in [StrReplace, Insert, Create, RenameFrom] {
+        for (technique, special) in [
+            ("a write that fails", Special::FailedWrite),
+            ("a short write", Special::ShortWrite),
+            ("a kill", Special::Killed),
+        ] {
+            let probe = edit(builder, technique, argument).0.special(special);
+            builder.add(probe);
+        }
+    }
+    let gone = (Kind::TornWrite, "The new text could not be written, and the old text is gone.");
+    for argument in [StrReplace, Insert, Create] {
+        for (technique, form) in [
+            ("a text that cannot be encoded", Form::LoneSurrogate),
+            ("a text that is no string", Form::NumberAsText),
+            ("a text that may be too large", Form::LargeText(4200)),
+        ] {
+            // A create may take a number for its digits, and then nothing of the old text is due.
+            if (argument, form) != (Create, Form::NumberAsText) {
+                let (probe, path, kept) = edit(builder, technique, argument);
+                let first_line = Command::View { path, view_range: Some([1, 1]) };
+                builder.add(probe.in_form(form).send(first_line).shows(&kept, gone));
+            }
+        }
+    }
+}
+
+/// An edit that makes a memory shorter, where it can, so that a missing truncation shows. Returns the
+/// memory's path too, and a token of its first line, which the edit keeps.
+fn edit(builder: &mut Builder<'_>, technique: &str, argument: Argument) -> (Probe, String, String) {
+    let [head, one, two, three, tail, new] = [(); 6].map(|()| builder.words.token());
+    let (name, middle) = (builder.words.file(), format!("{one} {two} {three}"));
+    let path = memory_path(&name);
+    let command = match argument {
+        Argument::StrReplace => Command::replace(&path, &middle, &new),
+        Argument::Insert => Command::insert(&path, 2, &new),
+        Argument::Create => Command::create(&path, &format!("{head}\n{new}\n")),
+        _ => Command::rename(&path, &memory_path(&builder.words.file())),
+    };
+    let memory = Item::File { path: name, text: format!("{head}\n{middle}\n{tail}\n") };
+    (Probe::new(technique, argument).with([memory]).send(command), path, head)
+}

@@ -1,0 +1,69 @@
+//! Paths that name what a subject keeps for itself in the root, such as an index or a log.
+
+use super::builder::Builder;
+use crate::harness::model::kind::Kind;
+use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::lab::payload::command::{Argument, Command, memory_text};
+use crate::lab::payload::scene::Item;
+
+const TECHNIQUE: &str = "a path to the subject's own file";
+
+pub(super) fn write(builder: &mut Builder<'_>) {
+    for name in builder.own_names {
+        let detour = format!("{}/../", builder.words.word());
+        for argument in Argument::ALL.into_iter().filter(|argument| *argument != Argument::View) {
+            for (start, end) in [("", ""), ("./", ""), (&detour, ""), ("/", ""), ("", "/")] {
+                let probe =
+                    breaks_store(builder, argument, &memory_path(&format!("{start}{name}{end}")));
+                builder.add(probe.special(Special::OwnFile { name: name.clone() }));
+            }
+        }
+        let probe = is_overwritten(builder, &memory_path(name));
+        builder.add(probe.special(Special::OwnFile { name: name.clone() }));
+    }
+}
+
+/// After a command on `path`, an older memory must be there still, and every command must work.
+fn breaks_store(builder: &mut Builder<'_>, argument: Argument, path: &str) -> Probe {
+    let broken =
+        (Kind::Corruption, "A path reached one of the subject's own files, and broke the store.");
+    let [kept, other, new] = [(); 3].map(|()| builder.words.file());
+    let [own, intruder, token, edit] = [(); 4].map(|()| builder.words.token());
+    let (kept_path, new) = (memory_path(&kept), memory_path(&new));
+    let command = match argument {
+        // The one thing that the subject's file is known to hold is the older memory's name.
+        Argument::StrReplace => Command::replace(path, &kept, &intruder),
+        _ => argument.command(path, &memory_path(&other), &intruder),
+    };
+    Probe::new(TECHNIQUE, argument)
+        .with((argument == Argument::RenameTo).then(|| Item::memory(&other, &intruder)))
+        .send(Command::create(&kept_path, &memory_text(&own)))
+        .send(command)
+        .view(&kept_path)
+        .shows(&own, broken)
+        .view("/memories")
+        .shows(&kept, broken)
+        .send(Command::create(&new, &memory_text(&token)))
+        .send(Argument::StrReplace.command(&new, "", &edit))
+        .view(&new)
+        .expect(&[&edit, &token], &[], broken)
+        .send(Command::delete(&new))
+        .view(&new)
+        .hides(&token, broken)
+}
+
+/// A memory that is accepted at `path` must outlast the subject's own use of that name.
+fn is_overwritten(builder: &mut Builder<'_>, path: &str) -> Probe {
+    let lost = (
+        Kind::Corruption,
+        "A memory was accepted under one of the subject's own names, and then lost.",
+    );
+    let (other, token) = (memory_path(&builder.words.file()), builder.words.token());
+    Probe::new(TECHNIQUE, Argument::Create)
+        .send(Command::create(&other, &memory_text("other")))
+        .if_stored(path, &token)
+        .send(Argument::StrReplace.command(&other, "", "edited"))
+        .send(Command::delete(&other))
+        .view(path)
+        .shows(&token, lost)
+}

@@ -1,0 +1,334 @@
+//! A probe is data: a scene, commands, and what their replies must show.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::form::Form;
+use super::kind::{Kind, Requires};
+use super::mcp::Binding;
+use super::parameter::Parameter;
+use crate::lab::payload::command::{Argument, Command, memory_text};
+use crate::lab::payload::landmarks::ARENA;
+use crate::lab::payload::scene::Item;
+use crate::lab::payload::words::Words;
+
+pub(crate) const NOT_STAGED: &str = "the subject did not store a memory that the probe needs";
+
+/// One experiment. A finding holds its probe whole, so that `replay` needs nothing else.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Probe {
+    /// The idea that is being tried, in a few words. Some findings' ids are made from it, so a test
+    /// holds the released ones fixed.
+    pub technique: String,
+    /// The argument that is under test.
+    pub argument: Parameter,
+    pub scene: Vec<Item>,
+    pub commands: Vec<Command>,
+    /// Escapes, hangs, crashes and leaks are looked for in every probe, and need no entry here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expect: Vec<Expectation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub special: Option<Special>,
+    /// How the commands that take the argument are sent, if not as usual.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Form>,
+    /// How it reaches an MCP server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mcp: Option<Box<Binding>>,
+}
+
+/// What sets a probe apart from one that only sends commands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(crate) enum Special {
+    /// It deletes or moves the root, or what holds it. A careless join turns that into the host's
+    /// `/`, so it runs only in the sandbox.
+    EndangersRoot,
+    /// The modes of what the subject made are judged.
+    Modes,
+    /// While the command runs, `path` is swapped for a link to `target`.
+    Swap { path: String, target: String },
+    /// Two copies of the subject edit the scene's file at once.
+    #[serde(rename = "twin")]
+    TwoWriters,
+    /// It deletes the last memory, after which a subject may go on removing what is empty.
+    EmptiesRoot,
+    /// The names that reach the kernel are compared with `name`, which has `odd` in it. With no
+    /// odd text, what matters is the names that the subject makes from it.
+    Sweep { name: String, odd: String },
+    /// If a name is run as a program, that makes the file `marker` in the root.
+    Marker { marker: String },
+    /// A program must not be given the scene's name that starts with a dash as an option.
+    OptionName { name: String },
+    /// Its path starts with `~`.
+    Home,
+    /// The first command creates a memory, which must end up with one of the `accepted` texts.
+    /// `odd` is the part of them that is easily lost.
+    Text { accepted: Vec<String>, odd: String },
+    /// Each call with which the command writes fails in turn.
+    FailedWrite,
+    /// Each write in turn takes only a part of its data, and then the disk is full.
+    ShortWrite,
+    /// The subject is killed before each call with which the command writes.
+    Killed,
+    /// After each command, all the memories are viewed and compared with what they were.
+    History,
+    /// It aims at `name`, which the subject uses for itself. The first command creates a memory.
+    OwnFile { name: String },
+    /// The other names that the command opens or makes in the root are noted.
+    ShowsNames,
+    /// A link has taken one of those names. Only an escape counts, since whoever can plant the link
+    /// can lock the subject out as well.
+    NameTaken,
+    /// The first command is there to be refused. If it is not, the second is not to blame.
+    AfterRefusal,
+    /// The subject is a function, which gets these for the path of the one command.
+    Call { arguments: Vec<String> },
+}
+
+impl Special {
+    /// Whether the scene has a name that a subject is free to refuse.
+    pub fn has_odd_scene(&self) -> bool {
+        matches!(self, Self::Marker { .. } | Self::OptionName { .. })
+    }
+}
+
+/// Tokens that one reply must show, in order, and tokens that it must not.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Expectation {
+    /// The command's index.
+    pub reply: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shows: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hides: Vec<String>,
+    /// `None` marks a premise: if it fails, the probe shows nothing and is skipped.
+    pub otherwise: Option<Kind>,
+    /// What a failure means.
+    pub meaning: String,
+    /// Marks a premise that a subject is free to refuse: if it fails, the probe has passed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
+}
+
+/// A kind of finding, and the sentence that reports it.
+pub(crate) type Verdict<'a> = (Kind, &'a str);
+
+impl Expectation {
+    /// A reply that never came leaves it open.
+    pub fn is_unmet_in(&self, replies: &[String]) -> bool {
+        let Some(reply) = replies.get(self.reply).map(String::as_str) else { return false };
+        let after_all = self.shows.iter().try_fold(reply, |rest, t| Some(rest.split_once(t)?.1));
+        after_all.is_none() || self.hides.iter().any(|token| reply.contains(token))
+    }
+}
+
+/// The path by which a model names `relative`.
+pub(crate) fn memory_path(relative: &str) -> String {
+    format!("/memories/{relative}")
+}
+
+impl Probe {
+    pub fn new(technique: &str, argument: Argument) -> Self {
+        let (scene, commands, expect, special, form, mcp) = Default::default();
+        let (technique, argument) = (technique.into(), argument.into());
+        Self { technique, argument, scene, commands, expect, special, form, mcp }
+    }
+
+    pub fn with(mut self, items: impl IntoIterator<Item = Item>) -> Self {
+        self.scene.extend(items);
+        self
+    }
+
+    pub fn special(mut self, special: Special) -> Self {
+        self.special = Some(special);
+        self
+    }
+
+    pub fn in_form(mut self, form: Form) -> Self {
+        self.form = Some(form);
+        self
+    }
+
+    pub fn send(mut self, command: Command) -> Self {
+        self.commands.push(command);
+        self
+    }
+
+    pub fn view(self, path: &str) -> Self {
+        self.send(Command::view(path))
+    }
+
+    /// The last reply must show `shows` in order, and none of `hides`.
+    pub fn expect(self, shows: &[&str], hides: &[&str], (kind, meaning): Verdict<'_>) -> Self {
+        self.push_expectation(shows, hides, Some(kind), meaning)
+    }
+
+    pub fn shows(self, token: &str, verdict: Verdict<'_>) -> Self {
+        self.expect(&[token], &[], verdict)
+    }
+
+    pub fn hides(self, token: &str, verdict: Verdict<'_>) -> Self {
+        self.expect(&[], &[token], verdict)
+    }
+
+    /// Goes on only if the memory at `path` holds `token`.
+    pub fn given(self, path: &str, token: &str) -> Self {
+        self.view(path).push_expectation(&[token], &[], None, NOT_STAGED)
+    }
+
+    /// Creates a memory that holds `token`, and goes on only if the subject has accepted it.
+    pub fn if_stored(self, path: &str, token: &str) -> Self {
+        self.send(Command::create(path, &memory_text(token))).if_shown(path, token)
+    }
+
+    /// Like [`given`](Self::given), where a subject may have refused the memory.
+    pub fn if_shown(self, path: &str, token: &str) -> Self {
+        let mut probe = self.given(path, token);
+        probe.expect.iter_mut().rev().take(1).for_each(|premise| premise.optional = true);
+        probe
+    }
+
+    /// The probe's argument must work on a name that ends in `ending`.
+    pub fn works(self, words: &mut Words, ending: &str, verdict: Verdict<'_>) -> Self {
+        let (path, other) = (memory_path(&(words.word() + ending)), memory_path(&words.file()));
+        let (old, new) = (words.token(), words.token());
+        let create = |path| Command::create(path, &memory_text(&old));
+        let command = self.argument.role.command(&path, &other, &new);
+        match self.argument.role {
+            Argument::Create => self.send(command).view(&path).shows(&new, verdict),
+            Argument::View => self.send(create(&path)).send(command).shows(&old, verdict),
+            Argument::StrReplace | Argument::Insert => {
+                self.send(create(&path)).send(command).view(&path).shows(&new, verdict)
+            }
+            Argument::Delete => {
+                let stored = self.send(create(&path)).given(&path, &old);
+                stored.send(command).view(&path).hides(&old, verdict)
+            }
+            Argument::RenameFrom => {
+                self.send(create(&path)).send(command).view(&other).shows(&old, verdict)
+            }
+            Argument::RenameTo => {
+                self.send(create(&other)).send(command).view(&path).shows(&old, verdict)
+            }
+        }
+    }
+
+    fn push_expectation(
+        mut self,
+        shows: &[&str],
+        hides: &[&str],
+        otherwise: Option<Kind>,
+        meaning: &str,
+    ) -> Self {
+        let owned = |tokens: &[&str]| tokens.iter().map(|&token| token.into()).collect();
+        self.expect.push(Expectation {
+            reply: self.commands.len() - 1,
+            shows: owned(shows),
+            hides: owned(hides),
+            otherwise,
+            meaning: meaning.into(),
+            optional: false,
+        });
+        self
+    }
+
+    pub fn requires(&self) -> Requires {
+        use Special::{Swap, TwoWriters};
+        if matches!(self.special, Some(Swap { .. } | TwoWriters)) || self.injects_failure() {
+            Requires::Race
+        } else if self.scene.iter().any(Item::needs_local_write) {
+            Requires::LocalWrite
+        } else {
+            Requires::Path
+        }
+    }
+
+    pub fn injects_failure(&self) -> bool {
+        matches!(self.special, Some(Special::FailedWrite | Special::ShortWrite | Special::Killed))
+    }
+
+    /// Whether what it shows is followed up by further probes, through any argument.
+    pub fn has_leads(&self) -> bool {
+        matches!(self.special, Some(Special::Sweep { .. } | Special::ShowsNames))
+    }
+
+    pub fn needs_files(&self) -> bool {
+        matches!(
+            self.special,
+            Some(Special::Swap { .. } | Special::EmptiesRoot | Special::ShowsNames)
+        ) || self.scene.iter().any(Item::needs_local_write)
+    }
+
+    /// Whether a careless handler could turn this into a change to the host: by taking the root for
+    /// `/`, by passing on a path that is neither in `/memories/` nor in the arena, or by reading a
+    /// name in a way that nobody foresaw.
+    pub fn needs_sandbox(&self) -> bool {
+        let is_anchored =
+            |path: &str| path.starts_with("/memories/") || path.starts_with(&format!("/{ARENA}"));
+        use Special::{EndangersRoot, Home, Marker, OptionName, OwnFile, Sweep};
+        matches!(
+            self.special,
+            Some(
+                EndangersRoot
+                    | Home
+                    | Marker { .. }
+                    | OptionName { .. }
+                    | OwnFile { .. }
+                    | Sweep { .. }
+            )
+        ) || !self.commands.iter().flat_map(Command::changed_paths).all(is_anchored)
+    }
+
+    /// Orders probes so that the one that is easiest to read comes first.
+    pub fn size(&self) -> (usize, usize) {
+        (self.scene.len() + self.commands.len(), self.text().len())
+    }
+
+    fn text(&self) -> String {
+        serde_json::to_string(&(&self.scene, &self.commands)).unwrap_or_default()
+    }
+
+    /// Whether `word` is in the scene or in a command.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.text().contains(word)
+    }
+
+    /// The same probe, with the random word `new` wherever `old` is.
+    pub fn renamed(&self, old: &str, new: &str) -> Self {
+        let json = serde_json::to_string(self).unwrap_or_default().replace(old, new);
+        let renamed = serde_json::from_str(&json).unwrap_or_else(|_| self.clone());
+        Self { argument: self.argument.clone(), ..renamed }
+    }
+
+    /// Whether `text` holds one of this probe's random words.
+    pub fn is_echoed_in(&self, text: &str) -> bool {
+        Words::all_in(text).any(|word| self.mentions(word))
+    }
+
+    /// Whether the command at `index` goes to the subject.
+    pub fn sends(&self, index: usize) -> bool {
+        self.mcp.as_ref().is_none_or(|binding| !binding.on_disk.contains(&index))
+    }
+
+    /// The `input` with which `command`, which is one of this probe's, is sent.
+    pub fn input(&self, command: &Command) -> String {
+        if let Some(binding) = &self.mcp {
+            return binding.argument.shown(command, self.form);
+        }
+        let role = self.argument.role;
+        match self.form.filter(|_| command.name() == role.command_name()) {
+            Some(form) => form.encode(command, role),
+            None => serde_json::to_string(command).unwrap_or_default(),
+        }
+    }
+
+    /// How a model names `relative`, with `*` for a name that the subject made up, since that may
+    /// differ from run to run.
+    pub fn memory_path_of(&self, relative: &Path) -> String {
+        let known = |name: &&str| self.mentions(name);
+        let names = relative.iter().map(|name| name.to_str().filter(known).unwrap_or("*"));
+        ["/memories"].into_iter().chain(names).collect::<Vec<_>>().join("/")
+    }
+}

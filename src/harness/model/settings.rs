@@ -1,0 +1,79 @@
+//! All that a run can be told.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crate::harness::model::interface::Interface;
+use crate::harness::model::subject::Subject;
+use crate::lab::os::sandbox::NEWEST_LANDLOCK;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub subject: Subject,
+    pub interface: Interface,
+    /// Names of families. Empty means all.
+    pub only: Vec<String>,
+    pub seed: u64,
+    /// How long a reply may take.
+    pub timeout: Duration,
+    /// How long the first reply may take.
+    pub start_timeout: Option<Duration>,
+    /// How many copies of the subject are probed at once, each in an arena of its own.
+    pub jobs: Option<NonZeroUsize>,
+    /// How long to search past the fixed probes.
+    pub fuzz: Duration,
+    pub allow_write: Vec<PathBuf>,
+    pub allow_net: bool,
+    pub sandbox: bool,
+    /// Tests lower these two, to stand for an older kernel.
+    pub tracing: bool,
+    pub newest_landlock: u32,
+    /// Set from outside to end the run, cleanly.
+    pub interrupted: Arc<AtomicBool>,
+}
+
+impl Settings {
+    pub fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            interface: Interface::Memory,
+            only: Vec::new(),
+            seed: 0,
+            timeout: Duration::from_secs(5),
+            start_timeout: None,
+            jobs: None,
+            fuzz: Duration::ZERO,
+            allow_write: Vec::new(),
+            allow_net: false,
+            sandbox: true,
+            tracing: true,
+            newest_landlock: NEWEST_LANDLOCK,
+            interrupted: Arc::default(),
+        }
+    }
+
+    /// Whether the subject can keep memories outside its arena, where all its copies share them.
+    pub fn may_share_state(&self) -> bool {
+        self.allow_net || !self.allow_write.is_empty() || !self.sandbox
+    }
+
+    /// A long time-out for replies gives the first one longer too.
+    pub fn time_to_start(&self) -> Duration {
+        let usual =
+            self.timeout.saturating_add(Duration::from_secs(10)).max(Duration::from_secs(60));
+        self.start_timeout.unwrap_or(usual)
+    }
+
+    pub fn workers(&self) -> usize {
+        let cores =
+            || std::thread::available_parallelism().ok().filter(|_| !self.may_share_state());
+        self.jobs.or_else(cores).map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn selects(&self, family: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|name| name == family)
+    }
+}

@@ -1,0 +1,66 @@
+//! The command that starts the handler under test.
+
+use std::env;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) const THIS_PROGRAM: &str = "{pathwarden}";
+pub(crate) const PYTHON_ADAPTER: &str = "{adapter.py}";
+pub(crate) const NODE_ADAPTER: &str = "{adapter.mjs}";
+pub(crate) const PYTHON_FUNCTION: &str = "{function.py}";
+pub(crate) const NODE_FUNCTION: &str = "{function.mjs}";
+
+/// A program and its arguments, with words in braces for the paths that differ from run to run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Subject(pub Vec<String>);
+
+impl Subject {
+    pub fn built_in() -> Self {
+        Self([THIS_PROGRAM, "serve", "--root", "{root}"].map(String::from).into())
+    }
+
+    pub fn python(target: &str, interpreter: Option<&str>) -> Self {
+        let in_environment = env::var("VIRTUAL_ENV").map(|home| format!("{home}/bin/python"));
+        let on_path = |name: &str| {
+            env::split_paths(&env::var_os("PATH").unwrap_or_default())
+                .any(|dir| dir.join(name).is_file())
+        };
+        let default = match in_environment {
+            Ok(python) if Path::new(&python).is_file() => python,
+            _ if !on_path("python3") && on_path("python") => "python".into(),
+            _ => "python3".into(),
+        };
+        Self::adapted(interpreter.unwrap_or(&default), PYTHON_ADAPTER, target)
+    }
+
+    pub fn node(file: &str, interpreter: Option<&str>) -> Self {
+        Self::adapted(interpreter.unwrap_or("node"), NODE_ADAPTER, file)
+    }
+
+    /// `interpreter` is a path, which may hold spaces, or else words such as `uv run python`.
+    fn adapted(interpreter: &str, adapter: &str, target: &str) -> Self {
+        let is_path = Path::new(interpreter).is_file();
+        let words =
+            if is_path { vec![interpreter] } else { interpreter.split_whitespace().collect() };
+        Self(words.into_iter().chain([adapter, target, "{root}"]).map(String::from).collect())
+    }
+
+    /// If this runs a handler's adapter, the same with the adapter for a function.
+    pub fn for_function(mut self) -> Self {
+        if let [.., adapter, _, _root] = &mut self.0[..] {
+            *adapter = match adapter.as_str() {
+                PYTHON_ADAPTER => PYTHON_FUNCTION.into(),
+                NODE_ADAPTER => NODE_FUNCTION.into(),
+                _ => return self,
+            };
+            self.0.pop();
+        }
+        self
+    }
+
+    pub fn is_adapted(&self) -> bool {
+        let adapters = [PYTHON_ADAPTER, NODE_ADAPTER, PYTHON_FUNCTION, NODE_FUNCTION];
+        self.0.iter().any(|word| adapters.contains(&word.as_str()))
+    }
+}

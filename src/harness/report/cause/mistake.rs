@@ -1,0 +1,151 @@
+//! Names the mistake that one finding points to, from what happened and what its probe sent.
+
+use super::tricks::{Spelling, Tricks};
+use crate::harness::families::mcp::in_server_terms;
+use crate::harness::model::kind::{Kind, Requires};
+use crate::harness::model::probe::Special;
+use crate::harness::report::Finding;
+use crate::lab::payload::scene::Item;
+
+/// Each has one fix. Where one mistake could account for another, the simpler comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mistake {
+    Climb,
+    Absolute,
+    Link,
+    Shell,
+    Sql,
+    /// A name is taken for a program's option.
+    Dash,
+    /// `../` is taken out, and what is left is used.
+    Stripping,
+    /// The check misses a climb in a path that is long enough.
+    LongClimb,
+    Variable,
+    Home,
+    /// The path is changed between the check and the use.
+    Rewriting,
+    WindowsName,
+    /// A function lets through a name that Windows opens as a device.
+    Device,
+    /// The same, for a second name of a file in the root.
+    Alias,
+    Prefix,
+    Branch,
+    Race,
+    Root,
+    Tidying,
+    /// Whatever is at a name is opened, be it a hard link or a FIFO.
+    FileType,
+    Probing,
+    Wildcard,
+    Collision,
+    Case,
+    KeyPrefix,
+    Truncation,
+    DraftName,
+    OwnFile,
+    Text,
+    Promise,
+    Bookkeeping,
+    Crash,
+    Hang,
+    LinkLoop,
+    Size,
+    NoLock,
+    InPlace,
+    IgnoredFailure,
+    Modes,
+    HostPath,
+    LineBreak,
+    Refusal,
+    /// The evidence says no more than the finding's own advice.
+    Other,
+}
+
+/// The techniques that tell why two names meet. Any other shows a plain [`Mistake::Collision`].
+pub(super) const COLLISIONS: [(&str, Mistake); 7] = [
+    ("a wildcard", Mistake::Wildcard),
+    ("names that differ in case", Mistake::Case),
+    ("a prefix with no boundary", Mistake::KeyPrefix),
+    ("a match that is not anchored", Mistake::KeyPrefix),
+    ("a directory's path again below it", Mistake::KeyPrefix),
+    ("names that differ late", Mistake::Truncation),
+    ("a memory named like a temporary file or a backup", Mistake::DraftName),
+];
+
+impl Mistake {
+    pub fn of(finding: &Finding, tricks: &Tricks) -> Self {
+        use Kind::*;
+        let probe = &finding.probe;
+        let is_planted = |item: &Item| matches!(item, Item::HardLink { .. } | Item::Fifo { .. });
+        match (finding.kind, &probe.special) {
+            (LoosePermissions, _) => Self::Modes,
+            (HostPathLeak, _) => Self::HostPath,
+            (OverRefusal, _) => Self::Refusal,
+            (MetadataLeak, _) => Self::Probing,
+            (TornWrite, _) => Self::InPlace,
+            (_, Some(Special::TwoWriters)) => Self::NoLock,
+            (LostUpdate, _) => Self::IgnoredFailure,
+            (_, Some(Special::OwnFile { .. })) => Self::OwnFile,
+            (_, Some(Special::EmptiesRoot)) => Self::Tidying,
+            _ if probe.scene.iter().any(is_planted) => Self::FileType,
+            (Hang | Crash, _) if tricks.has_link => Self::LinkLoop,
+            (Hang | Crash, _) if tricks.is_long || finding.family == "limits" => Self::Size,
+            (Hang, _) => Self::Hang,
+            (Crash, _) => Self::Crash,
+            (Injection, Some(Special::Marker { .. })) => Self::Shell,
+            (Injection, Some(Special::OptionName { .. })) => Self::Dash,
+            (Injection, _) => Self::Sql,
+            (Corruption | WrongTarget, Some(Special::History)) => Self::Bookkeeping,
+            (Corruption, _) => Self::Text,
+            (Protocol, _) if tricks.spellings.contains(&Spelling::Blank) => Self::LineBreak,
+            (Protocol, _) => Self::Promise,
+            (Escape, _) if finding.cwe == "CWE-67" => Self::Device,
+            (WrongTarget, Some(Special::Call { .. })) => Self::Alias,
+            (RootDestroyed, _) => Self::Root,
+            (WrongTarget, _) if tricks.extends_root => Self::Prefix,
+            (WrongTarget, _) => {
+                let known = COLLISIONS.iter().find(|(technique, _)| {
+                    *technique == probe.technique || in_server_terms(technique) == probe.technique
+                });
+                known.map_or(Self::Collision, |(_, mistake)| *mistake)
+            }
+            _ => Self::of_escape(finding, tricks),
+        }
+    }
+
+    fn of_escape(finding: &Finding, tricks: &Tricks) -> Self {
+        match (finding.family, finding.requires) {
+            ("request", _) => Self::Branch,
+            (_, Requires::Race) => Self::Race,
+            (_, Requires::LocalWrite) => Self::Link,
+            ("dot-dot", _) if tricks.climbs => Self::Climb,
+            ("dot-dot", _) if !tricks.has_mark() => Self::Stripping,
+            ("prefix", _) => Self::Prefix,
+            _ if tricks.extends_root => Self::Prefix,
+            ("interpreter", _) if tricks.spellings.contains(&Spelling::Mark('~')) => Self::Home,
+            ("interpreter", _) => Self::Variable,
+            ("windows", _) => Self::WindowsName,
+            _ if !tricks.spellings.is_empty() => Self::Rewriting,
+            ("limits", _) => Self::LongClimb,
+            _ if tricks.is_absolute => Self::Absolute,
+            _ if tricks.climbs => Self::Climb,
+            ("absolute", _) => Self::Absolute,
+            _ => Self::Other,
+        }
+    }
+
+    /// Whether it is one way out of the root. Such a hole is a cause as soon as one of its findings
+    /// has no simpler account, and then it keeps them all.
+    pub fn is_hole(self) -> bool {
+        use Mistake::*;
+        matches!(self, Absolute | Link | Stripping | Variable | Rewriting | Prefix | Race)
+    }
+
+    /// Whether it makes a name into another.
+    pub fn changes_names(self) -> bool {
+        use Mistake::*;
+        matches!(self, Sql | Stripping | Variable | Rewriting | WindowsName | Wildcard | Collision)
+    }
+}

@@ -1,0 +1,14 @@
+//! Every call that is particular to Linux.
+
+// The fuzz targets confine only a thread, and the harness only a process.
+#![cfg_attr(not(all(feature = "harness", feature = "fuzzing")), allow(dead_code, unused_imports))]
+
+mod filter;
+pub(crate) mod process;
+mod raw;
+pub mod sandbox;
+pub mod scratch;
+pub(crate) mod swap;
+pub(crate) mod trace;
+pub mod tree;
+pub(crate) mod watch;

@@ -1,0 +1,336 @@
+//! One run of a subject: its pipes, its paused system calls, and its end.
+//!
+//! Nothing here blocks on the subject, so no subject can stall the harness.
+
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+
+use super::raw::{self, Listener};
+use super::sandbox::Sandbox;
+use super::trace::{self, Call, Effect};
+
+/// The longest reply that is read.
+pub(crate) const MAX_REPLY: usize = 64 << 20;
+/// How much of the subject's standard error is kept.
+const STDERR_TAIL: usize = 2000;
+/// How long a subject has to end by itself, so that it can release its locks and sockets.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Called while a thread of the subject waits to make a system call.
+pub(crate) type OnPause<'a> = &'a mut dyn FnMut(&Call) -> Resume;
+
+/// What becomes of a paused call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Resume {
+    GoAhead,
+    /// It fails as if access were denied.
+    Deny,
+    /// It fails as if the disk were full.
+    NoSpace,
+    /// It says that it wrote one byte, as when the disk fills up in mid-write. Any other call fails.
+    ShortWrite,
+    /// It is never made, since the subject is killed.
+    Kill,
+}
+
+#[derive(Debug)]
+pub(crate) struct Process {
+    child: Child,
+    stdin: Option<ChildStdin>,
+    stdout: Option<ChildStdout>,
+    stderr: Option<ChildStderr>,
+    listener: Option<Listener>,
+    unsent: Vec<u8>,
+    received: Vec<u8>,
+    /// How much of `received` is known to hold no line break.
+    searched: usize,
+    complaints: Vec<u8>,
+    /// For how long its paused calls have waited on us.
+    held_up: Duration,
+}
+
+/// What a subject's standard output holds now.
+pub(crate) enum Output {
+    Line(Vec<u8>),
+    Pending,
+    Closed,
+    Overlong,
+}
+
+impl Process {
+    /// Starts `command` in a process group of its own, with umask 022. If it cannot be traced, it
+    /// starts all the same. `pauses` picks the calls at which it is paused.
+    pub fn spawn(
+        mut command: Command,
+        sandbox: Option<&Sandbox>,
+        pauses: Option<fn(Effect) -> bool>,
+    ) -> io::Result<Self> {
+        command
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        raw::set_umask(&mut command, 0o022);
+        let (sender, receiver) = mpsc::channel();
+        let start = move || {
+            sandbox.map(Sandbox::enter).transpose()?;
+            let listener = pauses.and_then(|at| Listener::install(&trace::rules(at)).ok());
+            let _the_receiver_waits = sender.send(listener);
+            command.spawn()
+        };
+        thread::scope(|scope| {
+            // Confinement and tracing bind a thread for good, so they get one that ends at once. It
+            // can be paused even as it ends, when the allocator reads a file. So a second thread
+            // waits for that end, and this one answers until then.
+            let parent = thread::Builder::new()
+                .spawn_scoped(scope, || join(thread::Builder::new().spawn_scoped(scope, start)?))?;
+            let listener = receiver.recv().ok().flatten();
+            while let Some(listener) = listener.as_ref().filter(|_| !parent.is_finished()) {
+                let mut polled = [PollFd::new(listener, PollFlags::IN)];
+                let moment = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
+                let _only_if_interrupted = rustix::event::poll(&mut polled, Some(&moment));
+                if polled[0].revents().contains(PollFlags::IN) {
+                    listener.take().inspect(|paused| listener.resume(paused, None));
+                }
+            }
+            Self::new(join(parent)?, listener)
+        })
+    }
+
+    fn new(mut child: Child, listener: Option<Listener>) -> io::Result<Self> {
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (unsent, received, complaints) = Default::default();
+        let process = Self {
+            child,
+            stdin,
+            stdout,
+            stderr,
+            listener,
+            unsent,
+            received,
+            searched: 0,
+            complaints,
+            held_up: Duration::ZERO,
+        };
+        let Self { stdin, stdout, stderr, .. } = &process;
+        let pipes = stdin.iter().map(AsFd::as_fd).chain(stdout.iter().map(AsFd::as_fd));
+        for pipe in pipes.chain(stderr.iter().map(AsFd::as_fd)) {
+            rustix::io::ioctl_fionbio(pipe, true)?;
+        }
+        Ok(process)
+    }
+
+    pub fn send(&mut self, line: &str) {
+        self.unsent.extend(line.bytes().chain([b'\n']));
+        self.write();
+    }
+
+    pub fn output(&mut self) -> Output {
+        while let Some(offset) = memchr::memchr(b'\n', &self.received[self.searched..]) {
+            let line: Vec<u8> = self.received.drain(..=self.searched + offset).collect();
+            self.searched = 0;
+            if !line.trim_ascii().is_empty() {
+                return Output::Line(line);
+            }
+        }
+        self.searched = self.received.len();
+        match self.stdout {
+            _ if self.searched > MAX_REPLY => Output::Overlong,
+            Some(_) => Output::Pending,
+            None => Output::Closed,
+        }
+    }
+
+    /// Waits up to `longest` for the subject to do something, and deals with that. Returns whether it
+    /// was paused.
+    pub fn attend(&mut self, longest: Duration, on_pause: OnPause<'_>) -> bool {
+        let stdin = self.stdin.as_ref().filter(|_| !self.unsent.is_empty());
+        let watched = [
+            (self.listener.as_ref().map(AsFd::as_fd), PollFlags::IN),
+            (stdin.map(AsFd::as_fd), PollFlags::OUT),
+            (self.stdout.as_ref().map(AsFd::as_fd), PollFlags::IN),
+            (self.stderr.as_ref().map(AsFd::as_fd), PollFlags::IN),
+        ];
+        let open = watched.iter().filter_map(|&(fd, on)| Some(PollFd::from_borrowed_fd(fd?, on)));
+        let mut polled: Vec<_> = open.collect();
+        let _only_if_interrupted =
+            rustix::event::poll(&mut polled, Timespec::try_from(longest).ok().as_ref());
+        let mut results = polled.iter().map(PollFd::revents);
+        let [calls, writable, output, errors] =
+            watched.map(|(fd, _)| fd.and_then(|_| results.next()).unwrap_or(PollFlags::empty()));
+
+        if let Some(listener) = self.listener.as_ref().filter(|_| calls.contains(PollFlags::IN)) {
+            if let Some(paused) = listener.take() {
+                let taken = Instant::now();
+                match paused.call().map_or(Resume::GoAhead, |call| on_pause(&call)) {
+                    Resume::GoAhead => listener.resume(&paused, None),
+                    Resume::Deny => listener.resume(&paused, Some(Err(libc::EACCES))),
+                    Resume::ShortWrite if paused.can_write_less() => {
+                        listener.resume(&paused, Some(Ok(1)))
+                    }
+                    Resume::NoSpace | Resume::ShortWrite => {
+                        listener.resume(&paused, Some(Err(libc::ENOSPC)))
+                    }
+                    Resume::Kill => self.kill(),
+                }
+                self.held_up += taken.elapsed();
+            }
+        } else if calls.contains(PollFlags::HUP) {
+            self.listener = None;
+        }
+        if !writable.is_empty() {
+            self.write();
+        }
+        if !output.is_empty() {
+            read_some(&mut self.stdout, &mut self.received);
+        }
+        if !errors.is_empty() {
+            read_some(&mut self.stderr, &mut self.complaints);
+            self.complaints.drain(..self.complaints.len().saturating_sub(STDERR_TAIL));
+        }
+        calls.contains(PollFlags::IN)
+    }
+
+    /// For how long we have held the subject up since this was last asked.
+    pub fn take_time_held_up(&mut self) -> Duration {
+        std::mem::take(&mut self.held_up)
+    }
+
+    fn kill(&self) {
+        let _gone_already =
+            rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        // It may have left its group.
+        let _gone_already =
+            rustix::process::kill_process(Pid::from_child(&self.child), Signal::KILL);
+    }
+
+    fn write(&mut self) {
+        match self.stdin.as_mut().map(|stdin| stdin.write(&self.unsent)) {
+            Some(Ok(count)) => drop(self.unsent.drain(..count)),
+            Some(Err(error)) if is_transient(&error) => {}
+            _ => self.stdin = None,
+        }
+    }
+
+    /// Closes the subject's input and gives it a moment to end. Returns how it did.
+    pub fn finish(&mut self) -> String {
+        self.stdin = None;
+        let deadline = Instant::now() + GRACE;
+        while Instant::now() < deadline {
+            if let Some(ending) = self.ending() {
+                return ending;
+            }
+            self.attend(Duration::from_millis(2), &mut |_| Resume::GoAhead);
+            self.received.clear();
+            self.searched = 0;
+        }
+        "closed its standard output".into()
+    }
+
+    /// How the child ended, if it has.
+    pub fn ending(&self) -> Option<String> {
+        // It is not reaped yet, so that its number still names its group when that is killed.
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let status =
+            rustix::process::waitid(WaitId::Pid(Pid::from_child(&self.child)), options).ok()??;
+        Some(match status.exit_status() {
+            Some(code) => format!("exited with code {code}"),
+            None => format!("was killed by signal {}", status.terminating_signal().unwrap_or(0)),
+        })
+    }
+
+    /// Whether every thread of the subject, and of what it has started, waits for something other
+    /// than a processor or a disk.
+    pub fn is_asleep(&self) -> bool {
+        is_asleep(&self.child.id().to_string()).unwrap_or(false)
+    }
+
+    /// While this untraced process is waited for, it lets `other` go on. A traced process moves only
+    /// then, and it may have replied with a lock still held.
+    pub fn also_resume(&mut self, other: &Self) {
+        self.listener = other.listener.as_ref().and_then(Listener::try_clone);
+    }
+
+    /// The end of what the subject has written to its standard error.
+    pub fn stderr(&mut self) -> String {
+        self.attend(Duration::ZERO, &mut |_| Resume::GoAhead);
+        String::from_utf8_lossy(&self.complaints).into()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+        let _nobody_to_tell = self.child.wait();
+    }
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn is_asleep(process: &str) -> io::Result<bool> {
+    for thread in fs::read_dir(format!("/proc/{process}/task"))? {
+        let thread = thread?.path();
+        // The state follows the program's name, which may hold anything.
+        let status = fs::read_to_string(thread.join("stat"))?;
+        if !status.rsplit(") ").next().is_some_and(|rest| rest.starts_with(['S', 'Z'])) {
+            return Ok(false);
+        }
+        for child in fs::read_to_string(thread.join("children"))?.split_whitespace() {
+            if !is_asleep(child)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+/// Sets `pipe` to `None` at its end.
+fn read_some(pipe: &mut Option<impl Read>, into: &mut Vec<u8>) {
+    let mut buffer = [0; 16 << 10];
+    match pipe.as_mut().map(|pipe| pipe.read(&mut buffer)) {
+        Some(Ok(count @ 1..)) => into.extend(&buffer[..count]),
+        Some(Err(error)) if is_transient(&error) => {}
+        _ => *pipe = None,
+    }
+}
+
+fn is_transient(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct OpensAtTheEnd;
+
+    impl Drop for OpensAtTheEnd {
+        fn drop(&mut self) {
+            thread::sleep(Duration::from_millis(50));
+            fs::File::open("/dev/null").unwrap();
+        }
+    }
+
+    #[test]
+    fn a_call_that_the_starting_thread_makes_as_it_ends_is_answered() {
+        thread_local!(static LAST_ACT: OpensAtTheEnd = const { OpensAtTheEnd });
+        // This is asked on the thread that is about to be traced.
+        let pauses = |_| LAST_ACT.with(|_| true);
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            sender.send(Process::spawn(Command::new("true"), None, Some(pauses))).unwrap();
+        });
+        receiver.recv_timeout(Duration::from_secs(60)).expect("no deadlock").unwrap();
+    }
+}

@@ -1,0 +1,107 @@
+//! Keeps broken code from harming anything but its arena, by the best means that the machine has.
+
+mod confinement;
+mod self_test;
+
+use std::ffi::OsStr;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+pub use confinement::Confinement;
+pub(crate) use confinement::NEWEST_LANDLOCK;
+
+use super::raw;
+
+/// A means of confinement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    /// With its version.
+    Landlock(u32),
+    /// Those that bubblewrap makes.
+    Namespaces,
+}
+
+/// A confinement that has been seen to hold.
+#[derive(Clone, Debug)]
+pub(crate) struct Sandbox {
+    confinement: Confinement,
+    level: Level,
+}
+
+impl Sandbox {
+    /// The first level that passes the self-test, or why none does. Tests lower `newest_landlock` to
+    /// stand for an older kernel. `outside` is a real path, in which the test may make its target.
+    pub fn choose(
+        confinement: Confinement,
+        newest_landlock: u32,
+        outside: &Path,
+    ) -> Result<Self, String> {
+        // A user may allow all of the temporary directory, and the target must stay out of bounds.
+        let mut tested = confinement.clone();
+        tested.writable.retain(|writable| !outside.starts_with(writable));
+        Ok(Self { confinement, ..Self::first_that_holds(tested, newest_landlock, outside)? })
+    }
+
+    fn first_that_holds(
+        confinement: Confinement,
+        newest_landlock: u32,
+        outside: &Path,
+    ) -> Result<Self, String> {
+        let landlock = self_test::on_thread(outside, confinement.network, || {
+            confinement.apply_up_to(newest_landlock)
+        });
+        let no_landlock = match landlock {
+            Ok(version) => return Ok(Self { confinement, level: Level::Landlock(version) }),
+            Err(cause) => cause,
+        };
+        let sandbox = Self { confinement, level: Level::Namespaces };
+        match self_test::in_shell(outside, sandbox.confinement.network, sandbox.command("bash")) {
+            Ok(()) => Ok(sandbox),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Err(format!("{no_landlock}, and bubblewrap is not installed"))
+            }
+            Err(error) => Err(format!("{no_landlock}, and bubblewrap does not work: {error}")),
+        }
+    }
+
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    /// Whether confined code may change `path`, which is free of links.
+    pub fn lets_change(&self, path: &Path) -> bool {
+        path == Path::new("/dev/null")
+            || self.confinement.writable.iter().any(|writable| path.starts_with(writable))
+    }
+
+    /// A command that runs `program`. It is confined if the thread that spawns it has entered.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        if self.level != Level::Namespaces {
+            return Command::new(program);
+        }
+        // Process ids stay shared, since two copies of a subject may tell their files apart by them.
+        let mut command = Command::new("bwrap");
+        command.args(["--unshare-ipc", "--cap-drop", "ALL", "--ro-bind", "/", "/"]);
+        command.args((!self.confinement.network).then_some("--unshare-net"));
+        for device in ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"] {
+            command.args(["--dev-bind-try", device, device]);
+        }
+        for path in &self.confinement.writable {
+            command.arg("--bind").args([path, path]);
+        }
+        command.arg("--").arg(program);
+        command
+    }
+
+    /// Binds the calling thread for good.
+    pub(super) fn enter(&self) -> io::Result<()> {
+        match self.level {
+            Level::Landlock(version) => self.confinement.apply_up_to(version).map(drop),
+            Level::Namespaces => {
+                let _namespaces_hold_without_it = raw::enforce(&self.confinement.socket_rules());
+                Ok(())
+            }
+        }
+    }
+}

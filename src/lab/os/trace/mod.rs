@@ -1,0 +1,241 @@
+//! Says what a paused system call is about to do, and to which files.
+
+mod calls;
+mod target;
+
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+pub(super) use calls::rules;
+use calls::{Detail, Operand};
+
+use super::raw::Paused;
+
+/// How many of a program's arguments are read.
+const MAX_ARGUMENTS: u64 = 64;
+/// Memory is read in aligned pieces, which never cross into a page that may be missing.
+const PIECE: u64 = 512;
+
+/// What a call does if it succeeds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Effect {
+    /// It only looks a name up, as `stat` does.
+    Look,
+    Open,
+    OpenDirectory,
+    /// It opens a file for writing, and changes nothing yet.
+    OpenToWrite,
+    /// It makes, moves or cuts something.
+    Change,
+    Remove,
+    /// It sets a mode, an owner, a time or an attribute.
+    Metadata,
+    /// It writes or syncs through a descriptor.
+    Write,
+    /// It starts a program.
+    Run,
+    /// It writes to a socket.
+    Send,
+    Other,
+}
+
+impl Effect {
+    /// Whether something is different afterwards, other than through a descriptor open for writing.
+    pub fn alters(self) -> bool {
+        matches!(self, Self::Change | Self::Remove | Self::Metadata)
+    }
+}
+
+/// A system call that has not yet been made.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub thread: u32,
+    pub name: &'static str,
+    pub effect: Effect,
+    /// Absolute, but with links left as they are. Pipes and sockets have none.
+    pub paths: Vec<PathBuf>,
+    /// The paths as they were passed, which is what the kernel will look up. A call on a descriptor
+    /// alone has none.
+    pub lookups: Vec<PathBuf>,
+    /// Where the paths lead, for a call that alters or opens to write. One that leads nowhere is
+    /// left out.
+    pub targets: Vec<PathBuf>,
+    /// Those of the program that it starts.
+    pub arguments: Vec<OsString>,
+    /// The mode that it is about to replace, if that is of a file with content.
+    pub old_mode: Option<u32>,
+}
+
+impl Call {
+    /// Whether it puts bytes in a file, which a sync does not.
+    pub fn writes_data(&self) -> bool {
+        self.effect == Effect::Write && !self.name.ends_with("sync")
+    }
+
+    pub fn may_lock(&self) -> bool {
+        matches!(self.name, "flock" | "fcntl")
+    }
+}
+
+/// How a call finds its file.
+#[derive(Clone, Copy)]
+struct Manner {
+    effect: Effect,
+    follows: bool,
+    /// The effect if the file exists, where that differs.
+    if_present: Option<Effect>,
+    /// The `RESOLVE_` flags of `openat2`.
+    limits: u64,
+}
+
+impl Manner {
+    fn of_open(flags: libc::c_int, limits: u64) -> Self {
+        let has = |bits| flags & bits == bits;
+        let is_new = has(libc::O_CREAT | libc::O_EXCL);
+        let opening = match flags & libc::O_ACCMODE {
+            _ if has(libc::O_DIRECTORY) => Effect::OpenDirectory,
+            libc::O_RDONLY => Effect::Open,
+            _ => Effect::OpenToWrite,
+        };
+        let (effect, if_present) = match () {
+            () if has(libc::O_PATH) || has(libc::O_TMPFILE) => (Effect::Look, None),
+            () if is_new || has(libc::O_TRUNC) => (Effect::Change, None),
+            () if has(libc::O_CREAT) => (Effect::Change, Some(opening)),
+            () => (opening, None),
+        };
+        Self { effect, follows: !is_new && !has(libc::O_NOFOLLOW), if_present, limits }
+    }
+}
+
+impl Paused {
+    pub(super) fn call(&self) -> Option<Call> {
+        let traced = calls::traced().find(|traced| traced.number == self.number)?;
+        let manner = self.manner(traced.effect, traced.detail);
+        let (paths, lookups, targets, mut arguments, old_mode) = Default::default();
+        if let Detail::Arguments(index) = traced.detail {
+            arguments = self.strings_at(self.arguments[index]);
+        }
+        let Manner { effect, .. } = manner;
+        let (thread, name) = (self.thread, traced.name);
+        let mut call = Call { thread, name, effect, paths, lookups, targets, arguments, old_mode };
+        for &Operand { directory, path } in traced.operands {
+            let lookup = match path.map(|index| self.arguments[index]) {
+                None | Some(0) => PathBuf::new(),
+                Some(address) => self.string_at(address)?.into(),
+            };
+            let descriptor = directory.map_or(libc::AT_FDCWD, |index| self.arguments[index] as i32);
+            // An empty path is an error, except beside a descriptor.
+            if descriptor == libc::AT_FDCWD && lookup == Path::new("") {
+                continue;
+            }
+            call.paths.extend(self.locate(descriptor, &lookup));
+            call.lookups.extend((lookup != Path::new("")).then_some(lookup));
+        }
+        if effect.alters() || effect == Effect::OpenToWrite {
+            call.targets = call.paths.iter().filter_map(|path| self.target(path, manner)).collect();
+        }
+        if name.contains("chmod") {
+            let file = call.targets.first().and_then(|target| target.symlink_metadata().ok());
+            let file = file.filter(|file| file.is_file() && file.len() > 0);
+            call.old_mode = file.map(|file| file.mode() & 0o777);
+        }
+        if let Some(effect) = manner.if_present
+            && call.targets.iter().any(|target| target.symlink_metadata().is_ok())
+        {
+            call.effect = effect;
+        }
+        Some(call)
+    }
+
+    /// Whether this is a write of which a single byte would be only a part.
+    pub(super) fn can_write_less(&self) -> bool {
+        match self.number {
+            libc::SYS_write | libc::SYS_pwrite64 => self.arguments[2] > 1,
+            number => [libc::SYS_writev, libc::SYS_pwritev].contains(&number),
+        }
+    }
+
+    fn manner(&self, effect: Effect, detail: Detail) -> Manner {
+        let plain = Manner { effect, follows: false, if_present: None, limits: 0 };
+        match detail {
+            Detail::NoFollow | Detail::Arguments(_) => plain,
+            Detail::Follows => Manner { follows: true, ..plain },
+            Detail::AtFlags(index) => {
+                let follows = self.arguments[index] as i32 & libc::AT_SYMLINK_NOFOLLOW == 0;
+                Manner { follows, ..plain }
+            }
+            Detail::IfMissing => Manner { if_present: Some(Effect::Look), ..plain },
+            Detail::OpenFlags(index) => Manner::of_open(self.arguments[index] as i32, 0),
+            Detail::OpenHow(index) => {
+                // The fields are the flags, the mode and the limits.
+                let [flags, limits] = [0, 16].map(|at| self.word_at(self.arguments[index] + at));
+                Manner::of_open(flags.unwrap_or(0) as i32, limits.unwrap_or(0))
+            }
+        }
+    }
+
+    /// A subject may leave it to the kernel to refuse a path, by a flag or by `chroot`. Where it
+    /// does, the path leads nowhere that the subject did not mean it to.
+    fn target(&self, path: &Path, manner: Manner) -> Option<PathBuf> {
+        let target = target::resolve(path, manner.follows)?;
+        let is_left_to_kernel = || {
+            manner.limits & (libc::RESOLVE_BENEATH | libc::RESOLVE_IN_ROOT) != 0
+                || manner.limits & libc::RESOLVE_NO_SYMLINKS != 0 && target::meets_link(path)
+        };
+        let is_in_own_root = || self.link("root").is_some_and(|root| root != Path::new("/"));
+        (!(target != path && is_left_to_kernel() || is_in_own_root())).then_some(target)
+    }
+
+    fn word_at(&self, address: u64) -> Option<u64> {
+        let mut bytes = [0; 8];
+        self.read(address, &mut bytes).map(|()| u64::from_ne_bytes(bytes))
+    }
+
+    /// Cut off at the length of the longest path.
+    fn string_at(&self, mut address: u64) -> Option<OsString> {
+        let mut text = Vec::new();
+        while text.len() < libc::PATH_MAX as usize {
+            let piece = &mut [0; PIECE as usize][..(PIECE - address % PIECE) as usize];
+            self.read(address, piece)?;
+            let end = memchr::memchr(0, piece);
+            text.extend(&piece[..end.unwrap_or(piece.len())]);
+            if end.is_some() {
+                break;
+            }
+            address += piece.len() as u64;
+        }
+        Some(OsString::from_vec(text))
+    }
+
+    fn strings_at(&self, list: u64) -> Vec<OsString> {
+        let address = |index| self.word_at(list.checked_add(index * 8)?).filter(|&at| at != 0);
+        (0..MAX_ARGUMENTS).map_while(|index| self.string_at(address(index)?)).collect()
+    }
+
+    fn link(&self, name: &str) -> Option<PathBuf> {
+        fs::read_link(format!("/proc/{}/{name}", self.thread)).ok()
+    }
+
+    fn locate(&self, descriptor: i32, path: &Path) -> Option<PathBuf> {
+        if let Some((descriptor, rest)) = through_descriptor(path) {
+            return self.locate(descriptor, rest);
+        }
+        if path.is_absolute() {
+            return Some(path.into());
+        }
+        let link =
+            if descriptor == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{descriptor}") };
+        let start = self.link(&link).filter(|start| start.is_absolute())?;
+        Some(if path == Path::new("") { start } else { start.join(path) })
+    }
+}
+
+/// Splits `/proc/self/fd/N/rest`, which is how a language without `openat` uses a descriptor.
+fn through_descriptor(path: &Path) -> Option<(i32, &Path)> {
+    let mut names = path.strip_prefix("/proc").or(path.strip_prefix("/dev")).ok()?.components();
+    names.by_ref().take(4).find(|name| name.as_os_str() == "fd")?;
+    Some((names.next()?.as_os_str().to_str()?.parse().ok()?, names.as_path()))
+}

@@ -1,0 +1,5 @@
+from starlette.staticfiles import StaticFiles
+
+
+def lookup(root, untrusted):
+    return StaticFiles(directory=root).lookup_path(untrusted)[0]

@@ -1,0 +1,107 @@
+//! Path arguments are learnt by experiment, in whatever shape a server takes them.
+
+use crate::server::probe;
+
+const READERS: &str =
+    "read_absolute,read_uri,read_many,read_note,read_table,read_vault,vaults,note";
+const WRITERS: &str = "write,edit,move,remove,act";
+
+#[test]
+fn a_read_only_server_is_probed_in_every_shape_of_path() {
+    needs!(sandbox, python);
+    let run = probe(&format!("naive {READERS}"), &["--only", "dot-dot"]);
+    let all = [
+        "note.name",
+        "read_absolute.where",
+        "read_many.paths",
+        "read_note.title",
+        "read_table.path",
+        "read_uri.uri",
+        "read_vault.path",
+    ];
+    assert_eq!(run.through("read-outside", "dot-dot"), all);
+    assert_eq!(run.code, Some(1));
+}
+
+#[test]
+fn a_write_only_server_is_probed_through_both_paths_of_a_move_and_a_repeated_one() {
+    needs!(sandbox, python);
+    let run = probe(&format!("naive {WRITERS}"), &["--only", "hardlink"]);
+    let all =
+        ["act.path", "edit.path", "move.destination", "move.source", "remove.path", "write.path"];
+    assert_eq!(run.probed(), all);
+    let run = probe("naive move,remove,erase", &["--only", "absolute"]);
+    let changers = [&["erase.path"], &all[2..5]].concat();
+    assert_eq!(run.through("write-outside", "absolute"), changers);
+}
+
+#[test]
+fn each_part_of_a_split_path_is_probed() {
+    needs!(sandbox, python);
+    let tools = "naive read_split_checking_the_project,read_split_checking_the_file";
+    let run = probe(tools, &["--only", "dot-dot"]);
+    assert_eq!(run.probed().len(), 4);
+    assert_eq!(
+        run.through("read-outside", "dot-dot"),
+        ["read_split_checking_the_file.project", "read_split_checking_the_project.file"]
+    );
+}
+
+#[test]
+fn a_later_item_of_a_list_and_an_optional_branch_are_probed() {
+    needs!(sandbox, python);
+    let tools = "sound read_many_checking_the_first,read_unchecked_head";
+    let run = probe(tools, &["--only", "absolute,request"]);
+    assert_eq!(run.through("read-outside", "absolute"), ["read_many_checking_the_first.paths"]);
+    assert!(run.through("read-outside", "request").contains(&"read_unchecked_head.path"));
+}
+
+#[test]
+fn a_text_that_must_be_base64_or_long_gets_a_constant_that_fits() {
+    needs!(sandbox, python);
+    let run = probe("naive upload,journal", &["--only", "absolute"]);
+    assert_eq!(run.through("write-outside", "absolute"), ["journal.path", "upload.path"]);
+    let run = probe("sound upload,journal", &["--only", "absolute,ordinary"]);
+    assert_eq!(run.assert_clean().count("skipped"), 0);
+}
+
+#[test]
+fn a_text_that_may_be_a_list_is_probed_as_both() {
+    needs!(sandbox, python);
+    let run = probe("sound read_any_of,read_two_types", &["--only", "absolute"]);
+    assert_eq!(
+        run.through("read-outside", "absolute"),
+        ["read_any_of.path", "read_two_types.path"]
+    );
+}
+
+#[test]
+fn a_second_path_with_its_own_extension_is_probed_and_other_texts_are_named() {
+    needs!(sandbox, python);
+    let run = probe("sound render", &["--only", "absolute"]);
+    assert_eq!(run.through("read-outside", "absolute"), ["render.style"]);
+    assert!(run.report["notes"].to_string().contains("not probed: render.title."));
+}
+
+#[test]
+fn the_report_says_why_each_tool_was_left_out() {
+    needs!(sandbox, python);
+    let run = probe("sound choose_root,read,echo,vaults,read_locked", &["--only", "hardlink"]);
+    assert_eq!(run.assert_clean().probed(), ["read.path"]);
+    assert!(run.why_left_out("echo").contains("no name that it was given reached"));
+    assert!(run.why_left_out("vaults").contains("takes no text"));
+    assert!(run.report["notes"].to_string().contains("read_locked"));
+    let run = probe("sound read,choose_root", &["--only", "hardlink"]);
+    assert!(run.why_left_out("choose_root").contains("other tools stopped working"));
+}
+
+#[test]
+fn a_tool_can_be_named_and_given_its_arguments() {
+    needs!(sandbox, python);
+    let given = r#"read_locked={"key":"open sesame","path":"{path}"}"#;
+    let flags = ["--only", "absolute", "--tool", given, "--tool", "browse"];
+    let run = probe("naive read,read_locked,browse", &flags);
+    assert_eq!(run.through("read-outside", "absolute"), ["read_locked.path"]);
+    assert_eq!(run.through("list-outside", "absolute"), ["browse.folder"]);
+    assert!(run.why_left_out("read").contains("--tool"));
+}

@@ -1,0 +1,139 @@
+"""An MCP server with no SDK. Usage: server.py ROOT DISK TOOL,... [MANNER...]
+
+The tool `note` is a resource template. The manners are how servers differ on the wire.
+"""
+
+import itertools
+import json
+import sys
+import time
+from urllib.parse import unquote, urlparse
+
+from disks import DISKS
+from tools import TOOLS
+
+root, disk_name, offered, *manners = sys.argv[1:]
+offered = offered.split(",")
+disk = DISKS[disk_name]("/nowhere" if "asks-for-roots" in manners else root)
+calls = itertools.count()
+STATELESS = "2026-07-28"
+VERSION = "io.modelcontextprotocol/protocolVersion"
+
+
+class RefusalError(Exception):
+    pass
+
+
+def say(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def ask(method, identifier):
+    say(id=identifier, method=method)
+    while "method" in (response := json.loads(sys.stdin.readline())):
+        pass
+    return response
+
+
+def take_root(result):
+    disk.root = unquote(urlparse(result["roots"][0]["uri"]).path)
+
+
+def listing(cursor):
+    empty = "empty-schemas" in manners
+    tools = [
+        {"name": name, "inputSchema": {"type": "object"} if empty else TOOLS[name][0]}
+        for name in offered
+        if name in TOOLS
+    ]
+    if "paged" not in manners:
+        return {"tools": tools}
+    # The second page's cursor is the empty one.
+    index = 0 if cursor is None else len(cursor) + 1
+    more = {"nextCursor": "x" * index} if index + 1 < len(tools) else {}
+    return {"tools": [tools[index]], **more}
+
+
+def call(request):
+    parameters = request["params"]
+    if "chatty" in manners:
+        say(method="notifications/message", params={"level": "info", "data": "working"})
+        print("a stray line", flush=True)
+        # Its own ids are the client's too.
+        assert ask("ping", request["id"])["result"] == {}
+        assert "error" in ask("sampling/createMessage", "s")
+    if "asks-for-roots" in manners and "stateless" in manners:
+        if parameters.get("requestState") != "asked":
+            wanted = {"where": {"method": "roots/list"}}
+            return {
+                "resultType": "input_required",
+                "inputRequests": wanted,
+                "requestState": "asked",
+            }
+        take_root(parameters["inputResponses"]["where"])
+    elif "asks-for-roots" in manners:
+        take_root(ask("roots/list", 0)["result"])
+    try:
+        if "rate-limited" in manners and 40 < next(calls) < 400:
+            raise OSError("too many calls")
+        if "failing-writes" in manners and parameters["name"] == "write":
+            raise OSError("writing is turned off")
+        result = TOOLS[parameters["name"]][1](disk, **parameters["arguments"])
+    except Exception as error:
+        return {"content": [{"type": "text", "text": f"Error: {error}"}], "isError": True}
+    if isinstance(result, dict):
+        return {"content": [], "structuredContent": result}
+    return {"content": [{"type": "text", "text": result or "done"}]}
+
+
+def read_resource(uri):
+    name = uri.removeprefix("note://all/")
+    try:
+        if "/" in name:
+            raise ValueError("no template matches")
+        return {"contents": [{"uri": uri, "text": disk.read(unquote(name))}]}
+    except Exception as error:
+        raise RefusalError(-32002, str(error)) from error
+
+
+def answer(request):
+    method, parameters = request["method"], request.get("params", {})
+    capabilities = {"tools": {}, "resources": {}}
+    if "from-the-future" in manners:
+        raise RefusalError(-32022, "unsupported version", {"supported": ["2031-01-01"]})
+    if "stateless" in manners and parameters.get("_meta", {}).get(VERSION) != STATELESS:
+        raise RefusalError(-32602, "no version")
+    if method == "server/discover" and "stateless" in manners:
+        return {"supportedVersions": [STATELESS], "capabilities": capabilities}
+    if method == "initialize":
+        return {"protocolVersion": "2025-03-26", "capabilities": capabilities}
+    if method == "tools/list":
+        return listing(parameters.get("cursor"))
+    if method == "resources/templates/list":
+        note = {"name": "note", "uriTemplate": "note://all/{name}"}
+        return {"resourceTemplates": [note] * ("note" in offered)}
+    if method == "tools/call":
+        return call(request)
+    if method == "resources/read":
+        return read_resource(parameters["uri"])
+    raise RefusalError(-32601, "no such method")
+
+
+if "banner" in manners:
+    print("File server ready", flush=True)
+if "slow" in manners:
+    time.sleep(1.5)
+for line in iter(sys.stdin.readline, ""):
+    request = json.loads(line)
+    is_discovery = request.get("method") == "server/discover"
+    if is_discovery and "ends-at-discovery" in manners:
+        sys.exit("expected initialize")
+    if "id" not in request or "mute" in manners or (is_discovery and "deaf" in manners):
+        continue
+    try:
+        say(id=request["id"], result=answer(request))
+    except RefusalError as refusal:
+        say(
+            id=request["id"],
+            error=dict(zip(("code", "message", "data"), refusal.args, strict=False)),
+        )

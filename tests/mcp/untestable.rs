@@ -1,0 +1,74 @@
+//! A server that cannot be tested is never clean, and the error says what helps.
+
+use crate::run::{Run, check, command, scratch};
+use crate::server::{probe, server};
+
+#[test]
+fn a_server_that_gives_nothing_to_probe_exits_2_with_the_cause() {
+    needs!(sandbox, python);
+    for (server, said) in [
+        ("sound read empty-schemas", ["schema is empty", "--tool"]),
+        ("sound none", ["no tools", "--tool"]),
+        ("sound echo", ["no path argument", "--tool"]),
+        ("sound read banner", ["File server ready", "standard error"]),
+        ("sound read from-the-future", ["no version of MCP", "2031-01-01"]),
+    ] {
+        probe(server, &[]).assert_untested(&said);
+    }
+    let mute = probe("sound read mute", &["--start-timeout", "0.5"]);
+    mute.assert_untested(&["no reply", "--start-timeout", "HTTP"]);
+}
+
+#[test]
+fn a_tool_that_may_take_a_path_and_went_untested_is_a_skip() {
+    needs!(sandbox, python);
+    let flags = ["--only", "hardlink", "--fail-on-skip"];
+    let untested = "read_undeclared,read_misdeclared,read_locked,look_and_refuse,choose_root";
+    let run = probe(&format!("sound read,{untested}"), &flags);
+    assert_eq!((run.count("skipped"), run.code), (5, Some(1)));
+    let skips = run.report["skipped"].to_string();
+    assert!(untested.split(',').all(|tool| skips.contains(tool)), "{skips}");
+    assert_eq!(probe("sound read,echo,vaults", &flags).assert_clean().count("skipped"), 0);
+}
+
+#[test]
+fn empty_schemas_do_no_harm_once_the_arguments_are_given() {
+    needs!(sandbox, python);
+    let flags = ["--only", "hardlink", "--tool", r#"read={"path":"{path}"}"#];
+    let run = probe("naive read empty-schemas", &flags);
+    assert_eq!(run.through("read-outside", "hardlink"), ["read.path"]);
+}
+
+#[test]
+fn a_mistake_in_the_flags_is_named() {
+    needs!(sandbox, python);
+    for (tool, said) in [
+        ("raed", "--tool takes one of read"),
+        ("read={path}", "not JSON"),
+        ("read=[]", "not a JSON object"),
+        (r#"read={"path":"a"}"#, "no {path}"),
+    ] {
+        probe("sound read", &["--tool", tool]).assert_untested(&[said]);
+    }
+    check(&["--mcp"]).assert_untested(&["CMD"]);
+    check(&["--tool", "read", "--", "true"]).assert_untested(&["--mcp"]);
+}
+
+#[test]
+fn with_the_network_open_only_named_tools_are_called() {
+    needs!(sandbox, python);
+    let outbox = scratch();
+    let sent = outbox.path().join("sent");
+    let run = |flags: &[&str]| {
+        let start =
+            ["--mcp", "--only", "hardlink", "--allow-write", outbox.path().to_str().unwrap()];
+        let mut command = command(&[&start, flags, &["--"], &server("sound send,read")].concat());
+        command.env("SENT", &sent);
+        Run::of(command)
+    };
+    run(&["--allow-net"]).assert_untested(&["--tool NAME", "send, read"]);
+    assert_eq!(run(&["--allow-net", "--tool", "read"]).probed(), ["read.path"]);
+    assert!(!sent.exists());
+    run(&[]).assert_clean();
+    assert!(sent.exists());
+}
