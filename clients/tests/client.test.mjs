@@ -14,7 +14,9 @@ import { PathwardenError, PathwardenMemoryTool } from "pathwarden";
 
 const require = createRequire(import.meta.url);
 const UNRELIABLE = `${import.meta.dirname}/unreliable-serve`;
-const PICTURE = Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), Buffer.alloc(200_000, 7)]);
+/** It declares one pixel. */
+const PNG_HEADER = "89504e470d0a1a0a0000000d494844520000000100000001";
+const PICTURE = Buffer.concat([Buffer.from(PNG_HEADER, "hex"), Buffer.alloc(200_000, 7)]);
 const ENVIRONMENT = { ...process.env };
 const REFUSED = { name: "ToolError" };
 
@@ -74,11 +76,14 @@ for (const [kind, Client, make] of [
 ]) {
   test(`text, errors and images reach the API from ${kind}`, async (t) => {
     const cache_control = { type: "ephemeral" };
-    const tool = makeTool({ cacheControl: cache_control }, make);
+    const [allowed_callers, input_examples] = [["direct"], [view("")]];
+    const fields = { allowedCallers: allowed_callers, inputExamples: input_examples, strict: false };
+    const tool = makeTool({ cacheControl: cache_control, deferLoading: true, ...fields }, make);
     fs.writeFileSync(`${root}/p.png`, PICTURE);
     const turns = [[create("a.md", "茶\n")], [view("a.md"), view("missing.md"), view("p.png")]];
     const seen = await converse(t, Client, tool, turns);
-    assert.deepEqual(seen.tools, [{ type: "memory_20250818", name: "memory", cache_control }]);
+    const definition = { allowed_callers, cache_control, defer_loading: true, input_examples, strict: false };
+    assert.deepEqual(seen.tools, [{ type: "memory_20250818", name: "memory", ...definition }]);
     const [created, viewed, missing, picture] = seen.results;
     assert.equal(created.content, "File created successfully at: /memories/a.md");
     assert.match(viewed.content, /1\t茶/);
@@ -143,6 +148,72 @@ test("sqlite takes the place of the root", async () => {
   await tool.run(create("a.md"));
   await tool.close();
   assert.match(fs.readFileSync(`${folder}/m.db`, "latin1"), /^SQLite/);
+});
+
+test("postgres does too, and its password is on no command line and in no error", async () => {
+  const postgres = process.env.PATHWARDEN_TEST_POSTGRES;
+  const { password } = new URL(postgres);
+  tools.push(PathwardenMemoryTool({ postgres, tenant: folder }));
+  await tools[0].run(create("a.md"));
+  assert.match(await tools[0].run(view("a.md")), /text/);
+  const { stdout } = spawnSync("pgrep", ["-af", `tenant=${folder}`], { encoding: "utf8" });
+  assert.ok(stdout.includes("--postgres") && !stdout.includes(password));
+  for (const wrong of ["hunter", "hunter\0"]) {
+    assert.throws(
+      () => PathwardenMemoryTool({ postgres: postgres.replace(password, wrong) }),
+      (error) => /refused|NUL/.test(error.message) && !error.stack.includes("hunter"),
+    );
+  }
+});
+
+test("a URL is not taken for a path", () => {
+  const url = "postgres://app:hunter@localhost/memories";
+  for (const place of [url, { sqlite: url }]) assert.throws(() => PathwardenMemoryTool(place), /as `postgres`/);
+});
+
+test("a time limit must be a positive number", async () => {
+  for (const timeout of [0, -1, "5", null, NaN]) assert.throws(() => makeTool({ timeout }), TypeError);
+  await makeTool({ timeout: Infinity }).run(create("a.md"));
+});
+
+test("a call with no reply ends, and the one behind it never runs", async () => {
+  const tool = makeTool({ program: UNRELIABLE, timeout: 2000 });
+  await Promise.all([
+    assert.rejects(tool.run(create("WAIT.md")), /did not reply in time, so the command may or may not/),
+    assert.rejects(tool.run(create("behind.md")), /Nothing was changed/),
+  ]);
+  await tool.run(create("next.md"));
+  assert.deepEqual(fs.readdirSync(root), ["next.md"]);
+  await tool.close();
+  await waitFor(() => servers().length === 0);
+});
+
+test("a process that is stopped while idle is replaced", async () => {
+  const tool = makeTool({ timeout: 2000 });
+  await tool.run(view(""));
+  process.kill(servers()[0], "SIGSTOP");
+  await assert.rejects(tool.run(create("a.md")), /Nothing was changed/);
+  await tool.run(create("a.md"));
+  assert.equal(servers().length, 1);
+});
+
+test("a program that never starts is given up on", () => {
+  fs.writeFileSync(`${folder}/hangs`, "#!/bin/sh\nexec sleep 600\n", { mode: 0o700 });
+  assert.throws(() => makeTool({ program: `${folder}/hangs`, timeout: 100 }), /within 100 ms/);
+});
+
+test("a thousand tenants share 32 processes", async () => {
+  for (let number = 0; number < 1000; number++) makeTool({ tenant: `${number}`, timeout: 600_000 });
+  await Promise.all(
+    tools.map(async (tool, number) => {
+      await tool.run(create("a.md", `<${number}>`));
+      if (number % 100 === 99) assert.ok(servers().length <= 32);
+    }),
+  );
+  for (let number = 0; number < 1000; number += 20) {
+    assert.ok((await tools[number].run(view("a.md"))).includes(`<${number}>`));
+  }
+  assert.equal(servers().length, 32);
 });
 
 test("a relative root stays where it was", async () => {

@@ -5,6 +5,7 @@ import base64
 import gc
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
+from urllib.parse import urlsplit
 
 import anthropic
 import anyio.to_thread
@@ -25,7 +27,9 @@ from pathwarden import AsyncPathwardenMemoryTool, PathwardenError, PathwardenMem
 
 HERE = Path(__file__).parent
 UNRELIABLE = HERE / "unreliable-serve"
-PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 800
+# It declares one pixel.
+PNG_HEADER = bytes.fromhex("89504e470d0a1a0a0000000d494844520000000100000001")
+PICTURE = PNG_HEADER + bytes(range(256)) * 800
 
 
 def create(name, text="text\n"):
@@ -104,19 +108,25 @@ class Runner(Case):
         self.assertEqual(base64.b64decode(picture["content"][0]["source"]["data"]), PICTURE)
 
     def test_text_errors_and_images_reach_the_api(self):
-        cache = {"cache_control": {"type": "ephemeral"}}
+        fields = {
+            "allowed_callers": ["direct"],
+            "cache_control": {"type": "ephemeral"},
+            "defer_loading": True,
+            "input_examples": [view("")],
+            "strict": False,
+        }
         with anthropic.Anthropic(**self.settings) as client:
-            runner = client.beta.messages.tool_runner(tools=[self.tool(**cache)], **self.request)
-            self.assert_api_saw_everything(runner.until_done(), **cache)
+            runner = client.beta.messages.tool_runner(tools=[self.tool(**fields)], **self.request)
+            self.assert_api_saw_everything(runner.until_done(), **fields)
 
     def test_they_do_from_the_async_runner_too(self):
         async def converse():
             client = anthropic.AsyncAnthropic(**self.settings)
-            async with client, AsyncPathwardenMemoryTool(self.root) as tool:
+            async with client, AsyncPathwardenMemoryTool(self.root, defer_loading=True) as tool:
                 runner = client.beta.messages.tool_runner(tools=[tool], **self.request)
                 return await runner.until_done()
 
-        self.assert_api_saw_everything(asyncio.run(converse()))
+        self.assert_api_saw_everything(asyncio.run(converse()), defer_loading=True)
         self.assertEqual(self.servers(), [])
 
 
@@ -144,6 +154,24 @@ class Options(Case):
         with PathwardenMemoryTool(sqlite=self.folder / "m.db") as tool:
             tool.call(create("a.md"))
         self.assertTrue((self.folder / "m.db").read_bytes().startswith(b"SQLite"))
+
+    def test_postgres_does_too_and_its_password_is_on_no_command_line(self):
+        url = os.environ["PATHWARDEN_TEST_POSTGRES"]
+        password, tenant = urlsplit(url).password, str(self.folder)
+        with PathwardenMemoryTool(postgres=url, tenant=tenant) as tool:
+            tool.call(create("a.md"))
+            self.assertIn("text", tool.call(view("a.md")))
+            line = subprocess.check_output(["pgrep", "-af", f"tenant={tenant}"], text=True)
+        self.assertIn("--postgres", line)
+        self.assertNotIn(password, line)
+        with self.assertRaisesRegex(PathwardenError, "refused") as raised:
+            PathwardenMemoryTool(postgres=url.replace(password, "hunter"))
+        self.assertNotIn("hunter", str(raised.exception))
+
+    def test_a_url_is_not_taken_for_a_path(self):
+        url = "postgres://app:hunter@localhost/memories"
+        for options in ({"root": url}, {"root": Path(url)}, {"sqlite": url}):
+            self.assertRaisesRegex(TypeError, "as `postgres`", PathwardenMemoryTool, **options)
 
     def test_the_audit_log_holds_one_line_a_call_with_its_id(self):
         log = self.folder / "audit.jsonl"
@@ -244,7 +272,57 @@ class Lifetime(Case):
         tool.call(create("a.md"))
 
 
+class TimeLimit(Case):
+    def test_it_must_be_a_positive_number(self):
+        for timeout in (0, -1, "5", True, float("nan")):
+            self.assertRaises(TypeError, self.tool, timeout=timeout)
+        self.tool(timeout=float("inf")).call(create("a.md"))
+
+    def test_a_call_with_no_reply_ends_and_the_one_behind_it_never_runs(self):
+        async def two_calls():
+            async with AsyncPathwardenMemoryTool(self.root, program=UNRELIABLE, timeout=2) as tool:
+                calls = [tool.call(create(name)) for name in ("WAIT.md", "behind.md")]
+                errors = await asyncio.gather(*calls, return_exceptions=True)
+                await tool.call(create("next.md"))
+                return [error.content for error in errors]
+
+        unanswered, unsent = asyncio.run(two_calls())
+        self.assertIn("did not reply in time, so the command may or may not", unanswered)
+        self.assertIn("Nothing was changed", unsent)
+        self.assertEqual(os.listdir(self.root), ["next.md"])
+
+    def test_a_process_that_is_stopped_while_idle_is_replaced(self):
+        tool = self.tool(timeout=2)
+        tool.call(view(""))
+        os.kill(self.servers()[0], signal.SIGSTOP)
+        self.assertIn("Nothing was changed", self.refusal(tool, create("a.md")))
+        tool.call(create("a.md"))
+        self.assertEqual(len(self.servers()), 1)
+
+    def test_a_program_that_never_starts_is_given_up_on(self):
+        program = self.folder / "hangs"
+        program.write_text("#!/bin/sh\nexec sleep 600\n")
+        program.chmod(0o700)
+        self.assertRaisesRegex(PathwardenError, "within", self.tool, program=program, timeout=0.1)
+
+
 class Sharing(Case):
+    def test_a_thousand_tenants_share_32_processes_and_1024_descriptors(self):
+        limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+        self.addCleanup(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (1024, limits[1]))
+        tools = [self.tool(tenant=str(number), timeout=600) for number in range(1000)]
+
+        def use(number):
+            tools[number].call(create("a.md", f"<{number}>"))
+            return len(self.servers()) if number % 100 == 99 else 0
+
+        with ThreadPoolExecutor(100) as threads:
+            self.assertIn(max(threads.map(use, range(1000))), range(1, 40))
+        for number in range(0, 1000, 20):
+            self.assertIn(f"<{number}>", tools[number].call(view("a.md")))
+        self.assertEqual(len(self.servers()), 32)
+
     def test_each_thread_gets_its_own_reply(self):
         names = [f"{number}.md" for number in range(100)]
         with ThreadPoolExecutor(8) as pool:

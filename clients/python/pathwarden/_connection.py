@@ -1,138 +1,110 @@
-"""One `pathwarden serve` process at a time, and one request at a time to it."""
+"""One request at a time to a tool's process, which is started when it is needed."""
 
 from __future__ import annotations
 
 import logging
 import os
-import subprocess
 import threading
+import time
 import weakref
 
 from anthropic.lib.tools import ToolError
 
+from ._command import Command
+from ._pool import Slot, pool
+from ._process import SECONDS_TO_EXIT, Process, seconds_until
+
 _PING = b'{"type":"ping"}\n'
-_SECONDS_TO_EXIT = 5
 
 # The model reads these, so they hold no host path. The cause is on standard error.
 _UNAVAILABLE = "Error: The memory store is unavailable. Nothing was changed."
-_INTERRUPTED = (
-    "Error: The memory store stopped before it replied, so the command may or may not have "
-    "taken effect. View the path before you try again."
-)
+_BUSY = "Error: The memory store was not ready in time. Nothing was changed."
+_UNKNOWN = "so the command may or may not have taken effect. View the path before you try again."
+_INTERRUPTED = f"Error: The memory store stopped before it replied, {_UNKNOWN}"
+_UNANSWERED = f"Error: The memory store did not reply in time, {_UNKNOWN}"
 
 _connections: weakref.WeakSet[Connection] = weakref.WeakSet()
-# Held across a fork, so that no child inherits pipes that it does not know to close.
-_starting = threading.RLock()
-
-
-class _Process:
-    def __init__(self, command: list[str]) -> None:
-        # Unbuffered, since a forked child must be able to close the pipes without flushing them.
-        self._child = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-        )
-        assert self._child.stdin and self._child.stdout
-        self._requests, self._replies = self._child.stdin, self._child.stdout
-
-    def exchange(self, line: bytes) -> bytes | None:
-        """The reply, or None if the process is gone."""
-        unsent, reply = memoryview(line), bytearray()
-        try:
-            while unsent:
-                unsent = unsent[self._requests.write(unsent) :]
-        except OSError:
-            return None
-        while not reply.endswith(b"\n"):
-            if not (piece := self._replies.read(1 << 16)):
-                return None
-            reply += piece
-        return bytes(reply)
-
-    def end(self, patience: float) -> None:
-        self._close_pipes()
-        try:
-            self._child.wait(patience)
-        except subprocess.TimeoutExpired:
-            self._child.kill()
-            self._child.wait()
-
-    def disown(self) -> None:
-        self._close_pipes()
-        # Else Popen warns of a process that is not this one's to wait for.
-        self._child.returncode = 0
-
-    def _close_pipes(self) -> None:
-        self._requests.close()
-        self._replies.close()
 
 
 class Connection:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: Command) -> None:
         self._command = command
         self._turn = threading.Lock()
-        self._process: _Process | None = None
-        with _starting:
-            _connections.add(self)
+        _connections.add(self)
 
-    def send(self, line: bytes, cancelled: threading.Event | None = None) -> bytes:
+    def deadline(self) -> float:
+        return time.monotonic() + self._command.timeout
+
+    def send(self, line: bytes, send_by: float, cancelled: threading.Event | None) -> bytes:
         """Sends `line` at most once, and returns the reply."""
-        with self._turn:
-            if cancelled and cancelled.is_set():
-                raise ToolError(_UNAVAILABLE)
+        if not self._turn.acquire(timeout=seconds_until(send_by)):
+            raise ToolError(_BUSY)
+        try:
+            if not seconds_until(send_by) or not (slot := pool.take(self, send_by)):
+                raise ToolError(_BUSY)
             try:
-                reply = self._live_process().exchange(line)
-                if reply is None:
-                    raise ToolError(_INTERRUPTED)
+                reply = self._exchange(slot, line, send_by, cancelled)
             except BaseException:
                 # After KeyboardInterrupt, say, the next caller would get this one's reply.
-                self._end(patience=0)
+                slot.vacate(grace=0)
                 raise
-            return reply
+            finally:
+                pool.give_back(slot)
+        finally:
+            self._turn.release()
+        if reply is None:
+            raise ToolError(_UNAVAILABLE)
+        return reply
 
     def close(self, wait_for_turn: bool = True) -> None:
         if self._turn.acquire(blocking=wait_for_turn):
             try:
-                self._end(_SECONDS_TO_EXIT)
+                if slot := pool.take_own(self):
+                    try:
+                        slot.vacate(SECONDS_TO_EXIT)
+                    finally:
+                        pool.give_back(slot)
             finally:
                 self._turn.release()
 
     def leave_to_parent(self) -> None:
         self._turn = threading.Lock()
-        if self._process:
-            self._process.disown()
-        self._process = None
 
-    def _live_process(self) -> _Process:
+    def _exchange(
+        self, slot: Slot, line: bytes, send_by: float, cancelled: threading.Event | None
+    ) -> bytes | None:
+        """None if the call was cancelled before it was sent."""
+        process = self._live_process(slot, send_by)
+        if cancelled and cancelled.is_set():
+            return None
+        # A limit of its own, since cutting a command short leaves its outcome unknown.
+        reply_by = self.deadline()
+        if reply := process.exchange(line, reply_by):
+            return reply
+        raise ToolError(_INTERRUPTED if seconds_until(reply_by) else _UNANSWERED)
+
+    def _live_process(self, slot: Slot, deadline: float) -> Process:
         # A process that was killed a moment ago still accepts a write. Only a reply proves that
         # it outlived the idle time, and the command itself cannot be risked twice.
-        if self._process and self._process.exchange(_PING):
-            return self._process
-        self._end(patience=0)
+        if slot.owner is self and slot.process and slot.process.exchange(_PING, deadline):
+            return slot.process
+        slot.vacate(0 if slot.owner is self else min(SECONDS_TO_EXIT, seconds_until(deadline)))
+        if not seconds_until(deadline):
+            raise ToolError(_BUSY)
         try:
-            with _starting:
-                self._process = _Process(self._command)
+            process = slot.start(self, self._command)
         except OSError as error:
             logging.getLogger("pathwarden").error("cannot start the memory store: %s", error)
             raise ToolError(_UNAVAILABLE) from error
-        if not self._process.exchange(_PING):
-            raise ToolError(_UNAVAILABLE)
-        return self._process
-
-    def _end(self, patience: float) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.end(patience)
+        if not process.exchange(_PING, deadline):
+            raise ToolError(_UNAVAILABLE if seconds_until(deadline) else _BUSY)
+        return process
 
 
 def _after_fork_in_child() -> None:
     for connection in _connections:
         connection.leave_to_parent()
-    _starting.release()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_starting.acquire,
-        after_in_parent=_starting.release,
-        after_in_child=_after_fork_in_child,
-    )
+    os.register_at_fork(after_in_child=_after_fork_in_child)

@@ -5,18 +5,23 @@ from __future__ import annotations
 import json
 import threading
 import weakref
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, cast
 
 from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
 from anyio import CancelScope, CapacityLimiter, to_thread
 from anyio.lowlevel import RunVar
 
-from ._command import Options, StrPath, serve_command
+from ._command import DEFINITION_FIELDS, Options, StrPath, serve_command
 from ._connection import Connection
 
 if TYPE_CHECKING:
-    from anthropic.types.beta import BetaCacheControlEphemeralParam, BetaMemoryTool20250818Command
+    from anthropic.types.beta import (
+        BetaCacheControlEphemeralParam,
+        BetaMemoryTool20250818Command,
+        BetaMemoryTool20250818Param,
+    )
     from typing_extensions import Self, Unpack
 
 # A limiter belongs to one event loop, and a tool may be used from several.
@@ -28,12 +33,26 @@ class _Client:
         self.connection = Connection(serve_command(root, options))
         # At exit, a daemon thread may still have the turn. The closing pipe then ends the process.
         weakref.finalize(self, self.connection.close, wait_for_turn=False)
+        # An iterator would be empty from the second request on.
+        self._fields = {
+            name: list(value) if isinstance(value, Iterator) else value
+            for name, value in options.items()
+            if name in DEFINITION_FIELDS and value is not None
+        }
+
+    def define(self, basics: BetaMemoryTool20250818Param) -> BetaMemoryTool20250818Param:
+        return cast("BetaMemoryTool20250818Param", {**basics, **self._fields})
 
     def call(
-        self, input: object, tool_use_id: str | None, cancelled: threading.Event | None = None
+        self,
+        input: object,
+        tool_use_id: str | None,
+        send_by: float,
+        cancelled: threading.Event | None = None,
     ) -> BetaFunctionToolResultType:
         request = {"type": "tool_use", "id": tool_use_id, "name": "memory", "input": input}
-        reply = json.loads(self.connection.send(json.dumps(request).encode() + b"\n", cancelled))
+        line = json.dumps(request).encode() + b"\n"
+        reply = json.loads(self.connection.send(line, send_by, cancelled))
         content: BetaFunctionToolResultType = reply["content"]
         if reply.get("is_error"):
             raise ToolError(content)
@@ -47,7 +66,7 @@ class _Client:
 
 
 class PathwardenMemoryTool(BetaAbstractMemoryTool):
-    """Serves the directory `root`, or the database given as `sqlite`, as /memories.
+    """Serves the directory `root`, or the database given as `sqlite` or `postgres`, as /memories.
 
     Threads and forked children may share one tool. Raises `PathwardenError` if the program is
     missing or refuses the options.
@@ -63,9 +82,12 @@ class PathwardenMemoryTool(BetaAbstractMemoryTool):
         super().__init__(cache_control=cache_control)
         self._client = _Client(root, options)
 
+    def to_dict(self) -> BetaMemoryTool20250818Param:
+        return self._client.define(super().to_dict())
+
     def call(self, input: object, *, tool_use_id: str | None = None) -> BetaFunctionToolResultType:
         """Runs one command, and raises `ToolError` if it fails. The id is for the audit log."""
-        return self._client.call(input, tool_use_id)
+        return self._client.call(input, tool_use_id, self._client.connection.deadline())
 
     def execute(self, command: BetaMemoryTool20250818Command) -> BetaFunctionToolResultType:
         return self.call(command.to_dict(warnings=False))
@@ -100,15 +122,19 @@ class AsyncPathwardenMemoryTool(BetaAsyncAbstractMemoryTool):
         super().__init__(cache_control=cache_control)
         self._client = _Client(root, options)
 
+    def to_dict(self) -> BetaMemoryTool20250818Param:
+        return self._client.define(super().to_dict())
+
     async def call(
         self, input: object, *, tool_use_id: str | None = None
     ) -> BetaFunctionToolResultType:
         """Runs one command, and raises `ToolError` if it fails. The id is for the audit log."""
         # A thread reads the reply even if the caller has left, and belongs to no one event loop.
         client, cancelled = self._client, threading.Event()
+        send_by = client.connection.deadline()
         try:
             return await to_thread.run_sync(
-                lambda: client.call(input, tool_use_id, cancelled),
+                lambda: client.call(input, tool_use_id, send_by, cancelled),
                 abandon_on_cancel=True,
                 limiter=client.queue(),
             )

@@ -9,11 +9,16 @@ export class PathwardenError extends Error {
   override name = "PathwardenError";
 }
 
-/** The flags of `pathwarden serve`, and `program`, which says where `pathwarden` is. */
+/** The flags of `pathwarden serve`, and how to run it. */
 export interface ServeOptions {
+  /** Where `pathwarden` is. */
   program?: string | undefined;
+  /** Milliseconds that a call may wait to be sent, and then for its reply. A minute by default. */
+  timeout?: number | undefined;
   root?: string | undefined;
   sqlite?: string | undefined;
+  /** A URL. It reaches the program by the environment, so it may hold a password. */
+  postgres?: string | undefined;
   /** Leave it out for a store without tenants: `undefined` is refused. */
   tenant?: string;
   maxStoreBytes?: number | undefined;
@@ -29,13 +34,21 @@ export interface ServeOptions {
 export interface Command {
   program: string;
   args: string[];
+  postgres: string | undefined;
+  timeout: number;
 }
 
-type Flag = Exclude<keyof ServeOptions, "program">;
+const URL_VARIABLE = "PATHWARDEN_POSTGRES_URL";
+const DEFAULT_TIMEOUT = 60_000;
+/** A longer timer would fire at once. */
+const LONGEST_TIMEOUT = 2 ** 31 - 1;
+
+type Flag = Exclude<keyof ServeOptions, "program" | "timeout">;
 
 const KINDS: Record<Flag, "path" | "string" | "number" | "boolean"> = {
   root: "path",
   sqlite: "path",
+  postgres: "string",
   tenant: "string",
   maxStoreBytes: "number",
   maxFiles: "number",
@@ -51,10 +64,25 @@ const KINDS: Record<Flag, "path" | "string" | "number" | "boolean"> = {
  * Runs the command once with no input, so that the application hears of a mistake in it.
  * Later, the tool runner would hand the error to the model instead.
  */
-export function serveCommand({ program: named, ...flags }: ServeOptions): Command {
+export function serveCommand(options: ServeOptions): Command {
+  const { program: named, timeout = DEFAULT_TIMEOUT, ...flags } = options;
+  if (typeof timeout !== "number" || !(timeout > 0)) {
+    throw new TypeError("timeout must be a number of milliseconds above 0");
+  }
   const args = ["serve", ...Object.entries(flags).flatMap(([name, value]) => flag(name, value))];
   const program = findProgram(named);
-  const trial = spawnSync(program, args, { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
+  const limit = Math.min(Math.ceil(timeout), LONGEST_TIMEOUT);
+  const command = { program, args, postgres: flags.postgres, timeout: limit };
+  const trial = spawnSync(program, args, {
+    env: environment(command),
+    stdio: ["ignore", "ignore", "pipe"],
+    encoding: "utf8",
+    timeout: limit,
+    killSignal: "SIGKILL",
+  });
+  if ((trial.error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT") {
+    throw new PathwardenError(`${program} did not open the store within ${limit} ms`);
+  }
   if (trial.error) {
     throw new PathwardenError(`cannot run ${program}: ${trial.error.message}`);
   }
@@ -62,7 +90,12 @@ export function serveCommand({ program: named, ...flags }: ServeOptions): Comman
     const ending = `${program} ended with status ${trial.status ?? trial.signal}`;
     throw new PathwardenError(trial.stderr.trim() || ending);
   }
-  return { program, args };
+  return command;
+}
+
+/** Other users of a machine can read a command line, but not an environment. */
+export function environment({ postgres }: Command): NodeJS.ProcessEnv {
+  return postgres === undefined ? process.env : { ...process.env, [URL_VARIABLE]: postgres };
 }
 
 function flag(name: string, value: unknown): string[] {
@@ -79,6 +112,13 @@ function flag(name: string, value: unknown): string[] {
   const text = String(value);
   // Each would become U+FFFD in an argument, and so two ids would name one tenant.
   if (/\p{Surrogate}/u.test(text)) throw new TypeError(`${name} holds a lone surrogate`);
+  // Node's own message would quote the text, which may hold a password.
+  if (text.includes("\0")) throw new TypeError(`${name} holds a NUL character`);
+  if (name === "postgres") return [`${spelling}=env:${URL_VARIABLE}`];
+  // As a path it would go on the command line, password and all.
+  if (kind === "path" && /^postgres(ql)?:\//.test(text)) {
+    throw new TypeError(`${name} must be a path. Give a database's URL as \`postgres\`.`);
+  }
   // With "=", a value that starts with "-" is not taken for a flag.
   return [`${spelling}=${kind === "path" ? anchored(text) : text}`];
 }

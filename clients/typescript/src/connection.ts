@@ -1,81 +1,22 @@
-// One `pathwarden serve` process at a time, and one request at a time to it.
-
-import { type ChildProcess, spawn } from "node:child_process";
-import type { Socket } from "node:net";
+// One request at a time to a tool's process, which is started when it is needed.
 
 import { ToolError } from "@anthropic-ai/sdk/lib/tools/ToolError";
 
 import type { Command } from "./command.js";
+import * as pool from "./pool.js";
+import { MILLISECONDS_TO_EXIT, NoReply, Process } from "./process.js";
 
 const PING = '{"type":"ping"}\n';
-const MILLISECONDS_TO_EXIT = 5000;
 
 // The model reads these, so they hold no host path. The cause is on standard error.
 const UNAVAILABLE = "Error: The memory store is unavailable. Nothing was changed.";
-const INTERRUPTED =
-  "Error: The memory store stopped before it replied, so the command may or may not have " +
-  "taken effect. View the path before you try again.";
-
-class Process {
-  readonly #child: ChildProcess;
-  readonly #closed: Promise<void>;
-  #isGone = false;
-  #received = "";
-  #deliver: (reply: string | undefined) => void = () => {};
-
-  constructor({ program, args }: Command) {
-    this.#child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
-    this.#child.on("error", (error) => {
-      process.emitWarning(`cannot start the memory store: ${error.message}`);
-    });
-    this.#closed = new Promise((resolve) => {
-      this.#child.on("close", () => {
-        this.#isGone = true;
-        this.#deliver(undefined);
-        resolve();
-      });
-    });
-    // A broken pipe means that the process ended, which "close" reports.
-    this.#child.stdin?.on("error", () => {});
-    this.#child.stdout?.on("error", () => {});
-    this.#child.stdout?.setEncoding("utf8").on("data", (piece: string) => {
-      this.#received += piece;
-      if (piece.endsWith("\n")) this.#deliver(this.#received);
-    });
-  }
-
-  /** The reply, or `undefined` if the process is gone. */
-  async exchange(line: string): Promise<string | undefined> {
-    if (this.#isGone) return undefined;
-    this.#holdEventLoop("ref");
-    const reply = await new Promise<string | undefined>((deliver) => {
-      this.#deliver = deliver;
-      this.#child.stdin?.write(line);
-    });
-    this.#received = "";
-    this.#holdEventLoop("unref");
-    return reply;
-  }
-
-  async end(): Promise<void> {
-    this.#child.stdin?.end();
-    const deadline = setTimeout(() => this.#child.kill("SIGKILL"), MILLISECONDS_TO_EXIT);
-    await this.#closed;
-    clearTimeout(deadline);
-  }
-
-  #holdEventLoop(method: "ref" | "unref"): void {
-    if (this.#isGone) return;
-    const pipes = [this.#child.stdin, this.#child.stdout] as (Socket | undefined)[];
-    for (const handle of [this.#child, ...pipes.filter((pipe) => !pipe?.destroyed)]) {
-      handle?.[method]();
-    }
-  }
-}
+const BUSY = "Error: The memory store was not ready in time. Nothing was changed.";
+const UNKNOWN = "so the command may or may not have taken effect. View the path before you try again.";
+const INTERRUPTED = `Error: The memory store stopped before it replied, ${UNKNOWN}`;
+const UNANSWERED = `Error: The memory store did not reply in time, ${UNKNOWN}`;
 
 export class Connection {
   readonly #command: Command;
-  #process: Process | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(command: Command) {
@@ -84,20 +25,30 @@ export class Connection {
 
   /** Sends `line` at most once, after all earlier lines, and returns the reply. */
   send(line: string, signal?: AbortSignal | null): Promise<string> {
+    const sendBy = performance.now() + this.#command.timeout;
+    const timeLeft = () => sendBy - performance.now();
     const reply = this.#inTurn(async () => {
-      const live = await this.#liveProcess();
-      signal?.throwIfAborted();
-      const reply = await live.exchange(line);
-      if (reply === undefined) throw new ToolError(INTERRUPTED);
-      return reply;
+      const slot = timeLeft() > 0 && (await pool.take(this, timeLeft()));
+      if (!slot) throw new ToolError(BUSY);
+      try {
+        const live = await this.#liveProcess(slot, timeLeft);
+        signal?.throwIfAborted();
+        // A limit of its own, since cutting a command short leaves its outcome unknown.
+        const reply = await live.exchange(line, this.#command.timeout);
+        if (typeof reply === "string") return reply;
+        await slot.vacate(0);
+        throw new ToolError(reply === NoReply.Late ? UNANSWERED : INTERRUPTED);
+      } finally {
+        pool.giveBack(slot);
+      }
     });
     return signal ? unlessAborted(reply, signal) : reply;
   }
 
   close(): Promise<void> {
     return this.#inTurn(async () => {
-      await this.#process?.end();
-      this.#process = undefined;
+      const slot = pool.takeOwn(this);
+      await slot?.vacate(MILLISECONDS_TO_EXIT).finally(() => pool.giveBack(slot));
     });
   }
 
@@ -111,13 +62,19 @@ export class Connection {
     return outcome;
   }
 
-  async #liveProcess(): Promise<Process> {
+  async #liveProcess(slot: pool.Slot, timeLeft: () => number): Promise<Process> {
     // A process that was killed a moment ago still accepts a write. Only a reply proves that it
     // outlived the idle time, and the command itself cannot be risked twice.
-    if (this.#process && (await this.#process.exchange(PING))) return this.#process;
-    this.#process = new Process(this.#command);
-    if (!(await this.#process.exchange(PING))) throw new ToolError(UNAVAILABLE);
-    return this.#process;
+    const own = slot.owner === this ? slot.process : undefined;
+    if (own && typeof (await own.exchange(PING, timeLeft())) === "string") return own;
+    await slot.vacate(own ? 0 : Math.min(MILLISECONDS_TO_EXIT, timeLeft()));
+    if (timeLeft() <= 0) throw new ToolError(BUSY);
+    const started = new Process(this.#command);
+    Object.assign(slot, { owner: this, process: started });
+    const pong = await started.exchange(PING, timeLeft());
+    if (typeof pong === "string") return started;
+    await slot.vacate(0);
+    throw new ToolError(pong === NoReply.Late ? BUSY : UNAVAILABLE);
   }
 }
 

@@ -14,8 +14,13 @@ export { PathwardenError } from "./command.js";
 
 type Content = string | BetaToolResultContentBlockParam[];
 
+/** The rest go into the tool's definition, under the SDK's names. */
 export interface Options extends ServeOptions {
+  allowedCallers?: BetaMemoryTool20250818["allowed_callers"] | undefined;
   cacheControl?: BetaCacheControlEphemeral | undefined;
+  deferLoading?: boolean | undefined;
+  inputExamples?: BetaMemoryTool20250818["input_examples"] | undefined;
+  strict?: boolean | undefined;
 }
 
 /** What the SDK's runner tells a tool about a call. */
@@ -45,7 +50,7 @@ interface Constructor {
 const forgotten = new FinalizationRegistry<Connection>((connection) => void connection.close());
 
 function makeTool(first?: string | Options, rest?: Options): PathwardenMemoryTool {
-  const { cacheControl, ...options } =
+  const { allowedCallers, cacheControl, deferLoading, inputExamples, strict, ...options } =
     typeof first === "string" ? { ...rest, root: first } : { ...first, ...rest };
   const connection = new Connection(serveCommand(options));
 
@@ -63,7 +68,11 @@ function makeTool(first?: string | Options, rest?: Options): PathwardenMemoryToo
   return {
     type: "memory_20250818",
     name: "memory",
+    ...(allowedCallers && { allowed_callers: allowedCallers }),
     ...(cacheControl && { cache_control: cacheControl }),
+    ...(deferLoading !== undefined && { defer_loading: deferLoading }),
+    ...(inputExamples && { input_examples: inputExamples }),
+    ...(strict !== undefined && { strict }),
     run,
     parse: (input) => input,
     close: () => connection.close(),
@@ -71,7 +80,8 @@ function makeTool(first?: string | Options, rest?: Options): PathwardenMemoryToo
 }
 
 /**
- * Serves the directory `root`, or the database given as `sqlite`, as /memories. `new` is optional.
+ * Serves the directory `root`, or the database given as `sqlite` or `postgres`, as /memories.
+ * `new` is optional.
  *
  * @throws {PathwardenError} if the program is missing or refuses the options.
  * @example
