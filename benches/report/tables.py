@@ -38,16 +38,18 @@ def at_most(goal: float, ratio: Ratio) -> list[str]:
 def validation(results: Results) -> str:
     sides = (OURS, "path-clean", "gix-validate", "recipe")
 
-    def row(label: str, work: str, goal: float | None) -> list[str]:
+    def row(label: str, work: str, goal: float) -> list[str]:
         ratio = results.ratio(work, "path-clean", OURS)
-        judged = at_least(goal, ratio) if goal else [spread(ratio), "none"]
-        return [label, *times(results, work, *sides), *judged]
+        return [label, *times(results, work, *sides), *at_least(goal, ratio)]
 
     rows = [
         row("ASCII", "validate ascii", 15),
         row("CJK", "validate cjk", 4),
         row("With a harmless `%`", "validate percent", 1.5),
-        row("With an emoji", "validate emoji", None),
+        row("With `%` in several names", "validate percent throughout", 1.5),
+        row("With an emoji", "validate emoji", 1),
+        row("Arabic, Thai, Devanagari and others", "validate scripts", 1),
+        row("With a `~`", "validate tilde", 1),
     ]
     return table(["Paths", *sides, "Speed against path-clean", "Goal"], rows)
 
@@ -77,11 +79,11 @@ def opening(results: Results) -> str:
 
     def row(depth: int) -> list[str]:
         work = f"open {depth}"
-        alike = spread(results.ratio(work, OURS, "plain and fstat"))
-        ratio = results.ratio(work, OURS, "plain")
-        return [str(depth), *times(results, work, *sides), alike, *at_most(1.1, ratio)]
+        unchecked = spread(results.ratio(work, OURS, "plain"))
+        ratio = results.ratio(work, OURS, "plain and fstat")
+        return [str(depth), *times(results, work, *sides), unchecked, *at_most(1.1, ratio)]
 
-    header = ["Depth", *sides, "Against plain and fstat", "Against plain", "Goal"]
+    header = ["Depth", *sides, "Against plain", "Against plain and fstat", "Goal"]
     return table(header, map(row, (1, 3, 8)))
 
 

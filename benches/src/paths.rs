@@ -13,6 +13,9 @@ const COMMON_FILES: &str = "MEMORY.md MEMORY.md notes.md todo.md progress.md .in
 const CJK_WORDS: &str = "项目 会议记录 用户偏好 笔记 待办事项 客户 設計 輸入 決策 進度 議事録 \
     メモ プロジェクト ユーザー設定 お知らせ ふりかえり 買い物リスト 회의록 프로젝트 메모 사용자 일정 2026";
 const ESCAPED: &str = "%20 %20 %20 %20 %2C %3A %2F %28 %C3%A9 %E4%B8%AD 100%25 -50%- _5%_ 20%off";
+const PERCENT_NAMES: &str = "growth-15% q3%20plan 100% top-5%-accounts caf%C3%A9 50%25 a%2Fb-test";
+const OTHER_SCRIPTS: &str = "ملاحظات مشروع اجتماع العملاء یادداشت\u{200C}ها บันทึก โครงการ การประชุม ลูกค้า \
+    टिप्पणी परियोजना बैठक ग्राहक কাজ குறிப்புகள் შენიშვნები kế-hoạch";
 
 /// English names: some short, some with spaces, dates or brackets, some that start like a device.
 pub fn ascii() -> Vec<&'static str> {
@@ -50,12 +53,39 @@ pub fn percent() -> Vec<&'static str> {
     })
 }
 
-/// English names with a character that only the full rules can judge.
+/// Paths in which the directories, too, may hold a percent sign.
+pub fn percent_throughout() -> Vec<&'static str> {
+    generate(5, |dice| {
+        let vocabulary = dice.pick(&[PERCENT_NAMES, DIRECTORIES]);
+        dice.directories(vocabulary) + &dice.phrase(PERCENT_NAMES, &["-"]) + dice.word(EXTENSIONS)
+    })
+}
+
+/// Names in Arabic, Thai, Devanagari and other scripts that only the full rules judge.
+pub fn other_scripts() -> Vec<&'static str> {
+    generate(6, |dice| {
+        let vocabulary = dice.pick(&[OTHER_SCRIPTS, OTHER_SCRIPTS, DIRECTORIES]);
+        dice.directories(vocabulary)
+            + &dice.phrase(OTHER_SCRIPTS, &["-", "_", " "])
+            + dice.word(EXTENSIONS)
+    })
+}
+
+/// English names with a `~`, as in a backup's name or an estimate.
+pub fn tilde() -> Vec<&'static str> {
+    generate(7, |dice| {
+        dice.directories(DIRECTORIES)
+            + &dice.phrase(WORDS, &["-", "_"])
+            + dice.pick(&[".md~", "~old.md", " ~5 min.md", "~draft.txt"])
+    })
+}
+
+/// English names with an emoji, which only the full rules judge.
 pub fn emoji() -> Vec<&'static str> {
     generate(4, |dice| {
         dice.directories(DIRECTORIES)
             + &dice.phrase(WORDS, &["-", "_"])
-            + dice.pick(&["✅", "📝", "🚀"])
+            + dice.pick(&["✅", "📝", "🚀", "⚠\u{FE0F}", "👩\u{200D}💻"])
             + dice.word(EXTENSIONS)
     })
 }
@@ -72,13 +102,13 @@ pub fn hostile() -> Vec<(&'static str, String, String)> {
         ("stray bytes", "", "%FF0", ""),
         ("encoded separators", "", "%2F-", ""),
         ("hex digits", "%", "a", ""),
-        ("dots", "", ".", "x"),
+        ("dots", "%2F", ".", "x"),
     ];
     let both_lengths = |(shape, start, unit, end): (_, &str, &str, &str)| {
         let path = |name_bytes: usize| {
-            let units = unit.repeat((name_bytes - 1 - start.len() - end.len()) / unit.len());
-            // The `~` keeps the short path, too, from being accepted by the shortcut.
-            "/memories".to_owned() + &format!("/~{start}{units}{end}").repeat(4)
+            let units = unit.repeat((name_bytes - 2 - start.len() - end.len()) / unit.len());
+            // The `%` keeps the shortcut from accepting the path, and the rules from skipping it.
+            "/memories".to_owned() + &format!("/%-{start}{units}{end}").repeat(4)
         };
         (shape, path(250), path(25))
     };

@@ -18,7 +18,6 @@ fn main() {
     let (root, files) = (Root::temporary(), memories::numbered("/memories/notes", scaled(10_000)));
     let text = memories::prose(2000);
     root.fill(&files, &text);
-    // A file's view is recorded once in 100 ms. With this many files, every view pays for that.
     for (work, files) in [("view one", &files[..1]), ("view many", &files)] {
         let mut run = |work: &str| {
             let views = files.iter().map(|path| memories::view(path));

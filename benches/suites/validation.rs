@@ -16,7 +16,10 @@ fn main() {
         ("ascii", paths::ascii()),
         ("cjk", paths::cjk()),
         ("percent", paths::percent()),
+        ("percent throughout", paths::percent_throughout()),
         ("emoji", paths::emoji()),
+        ("scripts", paths::other_scripts()),
+        ("tilde", paths::tilde()),
     ] {
         for check in [validate, clean, recipe, gix] as [Check; 4] {
             assert_eq!(paths.iter().find(|path| !check(path)), None, "a refusal would be quick");
