@@ -42,19 +42,19 @@ jobs:
       - run: rustup toolchain install nightly --profile minimal
       - run: cargo +nightly install --locked cargo-fuzz@0.13.2
       # A cache never changes, so each run saves a new one and the next restores the latest.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: fuzz/corpus/${{ matrix.target }}
           key: corpus-${{ matrix.target }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: corpus-${{ matrix.target }}-
       - run: scripts/fuzz --sanitizer address --seconds "$DURATION" "$TARGET"
       - if: ${{ !cancelled() }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: fuzz/corpus/${{ matrix.target }}
           key: corpus-${{ matrix.target }}-${{ github.run_id }}-${{ github.run_attempt }}
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: failure-${{ matrix.target }}
           path: fuzz/artifacts/${{ matrix.target }}
@@ -72,7 +72,7 @@ jobs:
           PROPTEST_CASES: "20000"
           PROPTEST_RNG_SEED: ${{ github.run_id }}
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: proptest-regressions
           path: proptest-regressions

@@ -25,5 +25,6 @@ jobs:
           node-version: 20
           package-manager-cache: false
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq postgresql
       # No cache: a new user has none.
       - run: scripts/try-installs
