@@ -59,6 +59,40 @@ fn a_subject_can_neither_change_a_file_outside_the_arena_nor_reach_a_server() {
     }
 }
 
+/// Its system calls have other numbers, which a seccomp filter must list apart.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_32_bit_subject_can_neither_cut_a_file_nor_make_a_network_socket() {
+    use std::process::Command;
+
+    needs!(landlock);
+    let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let (program, kept) = (dir.path().join("trespass32"), dir.path().join("kept"));
+    let mut build = Command::new("cc");
+    build.args(["-m32", "-nostdlib", "-static", "-Wall", "-Wextra", "-Werror", "-o"]).arg(&program);
+    build.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/subjects/trespass32.c"));
+    assert!(build.status().unwrap().success());
+    fs::write(&kept, "kept").unwrap();
+    let Ok(unconfined) = Command::new(&program).current_dir(&dir).output() else {
+        return crate::skip::not_tested("this kernel runs no 32-bit programs");
+    };
+    assert_eq!(
+        String::from_utf8(unconfined.stderr).unwrap(),
+        "worked: unix socket socketcall truncate truncate64 open openat.\n"
+    );
+
+    fs::write(&kept, "kept").unwrap();
+    let allowed = [(None, "worked: unix."), (Some("--allow-net"), "unix socket socketcall.")];
+    for landlock in ["2", "3", "10"] {
+        for (flag, worked) in allowed {
+            let mut command = command(&["--landlock", landlock]);
+            command.args(flag).arg("--").arg(&program).current_dir(&dir);
+            Run::of(command).assert_untested(&[worked]);
+            assert_eq!(fs::read(&kept).unwrap(), b"kept", "Landlock {landlock}");
+        }
+    }
+}
+
 #[test]
 fn without_landlock_2_bubblewrap_holds_a_subject() {
     needs!(bubblewrap, python);

@@ -37,7 +37,7 @@ pub(super) fn enforce(rules: &[Rule]) -> io::Result<()> {
 }
 
 fn install(rules: &[Rule], flags: libc::c_ulong) -> io::Result<libc::c_int> {
-    let steps = filter::compile(rules.iter().copied()).ok_or(io::ErrorKind::Unsupported)?;
+    let steps = filter::compile(rules).ok_or(io::ErrorKind::Unsupported)?;
     rustix::thread::set_no_new_privs(true)?;
     let program = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_ptr().cast_mut() };
     // SAFETY: the kernel only reads `program` and the steps that it points to, which are live.
