@@ -242,7 +242,8 @@ fn remark(group: &Group<'_>) -> Option<String> {
         Mistake::Text | Mistake::Promise => {
             let broken = group.clues().skip(1).filter(|clue| clue.finding.kind == Kind::Protocol);
             let broken: Vec<_> = broken.map(|clue| clue.finding.evidence()).collect();
-            (!broken.is_empty()).then(|| format!("Also seen: {}", broken.join(" ")))
+            (!broken.is_empty())
+                .then(|| format!("It breaks other promises too. {}", broken.join(" ")))
         }
         _ => None,
     }
