@@ -52,6 +52,8 @@ mod lab;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod hook;
+#[cfg(any(feature = "cli", all(feature = "harness", target_os = "linux")))]
+mod lossy_json;
 
 #[cfg(all(test, target_os = "linux"))]
 #[path = "../tests/support/skip.rs"]

@@ -1,14 +1,13 @@
 //! What Claude Code sends to a PreToolUse hook.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use regex::bytes::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Value, from_value};
 
 use crate::handler::decode::as_utf8;
+use crate::lossy_json;
 
 /// The tools whose calls are judged, as a hook's `matcher` names them.
 pub(crate) const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Glob|Grep|Bash";
@@ -59,8 +58,7 @@ impl Call {
         if as_utf8(input).take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_BYTES {
             return Err(io::Error::other(format!("it is over {} MiB", MAX_BYTES >> 20)));
         }
-        let event: Event = serde_json::from_slice(&bytes)
-            .or_else(|_| serde_json::from_slice(&without_lone_surrogates(&bytes)))?;
+        let event: Event = lossy_json::parse(&bytes)?;
         let action = match (event.hook_event_name.as_deref(), event.tool_name) {
             (None | Some("PreToolUse"), Some(tool)) => Action::of(&tool, event.tool_input)?,
             (None | Some("PreToolUse"), None) => {
@@ -96,14 +94,6 @@ impl Action {
         };
         Ok(Self::Use { path: take_text(&mut input, path_field)?.into(), change })
     }
-}
-
-/// JavaScript's strings may hold half an emoji, which it writes to a file as U+FFFD.
-fn without_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
-    let escape = Regex::new(r"(?i-u)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)");
-    escape.expect("the pattern is valid").replace_all(json, |found: &Captures<'_>| {
-        found.get(1).map_or(&found[0], |_| br"\ufffd").to_vec()
-    })
 }
 
 fn take_text(input: &mut Value, field: &str) -> io::Result<String> {

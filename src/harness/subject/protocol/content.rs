@@ -4,15 +4,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
+use crate::lossy_json;
+
 /// `Null` if `line` is not JSON.
 pub(super) fn parse(line: &[u8]) -> Value {
     let line = String::from_utf8_lossy(line);
     let line = line.trim().trim_start_matches('\u{FEFF}');
-    // A subject may echo a name as a lone surrogate. No token holds one, so any stand-in will do.
-    let without_surrogates = || line.replace("\\ud", "\\u0").replace("\\uD", "\\u0");
-    let parsed =
-        serde_json::from_str(line).or_else(|_| serde_json::from_str(&without_surrogates()));
-    parsed.unwrap_or_default()
+    lossy_json::parse(line.as_bytes()).unwrap_or_default()
 }
 
 pub(super) fn text_of(value: &Value) -> String {

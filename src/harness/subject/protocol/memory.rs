@@ -68,6 +68,12 @@ mod tests {
     }
 
     #[test]
+    fn half_an_emoji_changes_nothing_around_it() {
+        let line = br#"{"content":"\ud83d \ud83c\udf75 \ud55c C:\\udir \uDCFF"}"#;
+        assert_eq!(read(line, "t1").unwrap().text, "\u{FFFD} 🍵 한 C:\\udir \u{FFFD}");
+    }
+
+    #[test]
     fn other_lines_are_refused() {
         let echo = r#"{"type":"tool_use","id":"t1"}"#;
         for line in ["ready", "[]", "null", echo, r#"{"tool_use_id":"t0","content":""}"#] {
