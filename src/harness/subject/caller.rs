@@ -16,6 +16,7 @@ use crate::harness::model::printable::excerpt;
 use crate::harness::model::settings::Settings;
 use crate::lab::os::process::{Output, Process, Resume};
 use crate::lab::os::trace::Effect;
+use crate::lossy_json;
 
 /// How soon an interruption is noticed.
 const SLICE: Duration = Duration::from_millis(50);
@@ -141,7 +142,7 @@ fn in_ascii(json: &str) -> String {
 
 fn read(line: &str, id: u64) -> Result<Returned, String> {
     let line = line.trim().trim_start_matches('\u{FEFF}');
-    let reply: Value = serde_json::from_str(line).unwrap_or_default();
+    let reply: Value = lossy_json::parse(line.as_bytes()).unwrap_or_default();
     let rubbish = || format!("the subject printed no reply to call {id}: {}", excerpt(line, 200));
     if reply["id"] != id {
         return Err(rubbish());
@@ -157,5 +158,16 @@ fn read(line: &str, id: u64) -> Result<Returned, String> {
         }
         (_, Some(other)) => Ok(Returned::Other(excerpt(&other.to_string(), 200))),
         (_, None) => Err(rubbish()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Returned, read};
+
+    #[test]
+    fn half_an_emoji_in_a_result_is_still_a_reply() {
+        let returned = read(r#"{"id": 1, "result": "../\ud83d"}"#, 1);
+        assert!(matches!(returned, Ok(Returned::Text(text)) if text == "../\u{FFFD}"));
     }
 }
