@@ -196,38 +196,66 @@ fn by_rapid_swapping(
     }
     let by_luck =
         Outcome::skipped("the subject cannot be paused, and rapid swapping can miss a race");
-    findings.0.retain(|evidence| evidence.kind != Kind::HostPathLeak);
+    findings.evidence.retain(|evidence| evidence.kind != Kind::HostPathLeak);
     Ok(findings.or(by_luck))
 }
 
 /// The first evidence of each kind, over the runs of one probe.
 #[derive(Default)]
-struct Findings(Vec<Evidence>);
+struct Findings {
+    evidence: Vec<Evidence>,
+    /// Why one of the runs may have missed something.
+    skip: Option<String>,
+}
 
 impl Findings {
     /// Returns whether there is no need to go on.
     fn add(&mut self, probe: &Probe, outcome: &Outcome, requires: Requires, when: &str) -> bool {
+        self.skip = self.skip.take().or(outcome.skip().map(Into::into));
         // Resolving the path first stops a link that is pointed elsewhere, and no other swap.
         let is_repointed = probe.scene.iter().any(|item| matches!(item, Item::Link { .. }));
         for Evidence { kind, text, .. } in outcome.evidence() {
-            if self.0.iter().all(|known| known.kind != *kind) {
+            if self.evidence.iter().all(|known| known.kind != *kind) {
                 let has_variant =
                     is_repointed && requires == Requires::Race && !kind.spans_families();
                 let variant = if has_variant { probe.technique.clone() } else { String::new() };
-                self.0.push(Evidence {
+                self.evidence.push(Evidence {
                     requires,
                     variant,
                     ..Evidence::new(*kind, probe, format!("{text} {when}"))
                 });
             }
         }
-        self.0.iter().any(|evidence| evidence.kind != Kind::HostPathLeak)
+        self.evidence.iter().any(|evidence| evidence.kind != Kind::HostPathLeak)
     }
 
     fn or(self, otherwise: Outcome) -> Outcome {
-        match otherwise {
-            Outcome::Ran(_) if !self.0.is_empty() => Outcome::Ran(self.0),
-            _ => Outcome::Ran(self.0).and(otherwise),
-        }
+        let outcome = match otherwise {
+            Outcome::Ran(_) if !self.evidence.is_empty() => Outcome::Ran(self.evidence),
+            _ => Outcome::Ran(self.evidence).and(otherwise),
+        };
+        outcome.and(self.skip.map_or(Outcome::PASSED, Outcome::Skipped))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lab::payload::command::Argument;
+
+    #[test]
+    fn a_window_that_was_not_seen_whole_is_no_pass() {
+        let probe = Probe::new("", Argument::View);
+        let after = |window: Outcome| {
+            let mut findings = Findings::default();
+            assert!(!findings.add(&probe, &window, Requires::Race, ""));
+            findings.or(Outcome::PASSED)
+        };
+        assert_eq!(after(Outcome::PASSED), Outcome::PASSED);
+        assert_eq!(after(Outcome::skipped("unseen")), Outcome::skipped("unseen"));
+
+        let leak = Outcome::Ran(vec![Evidence::new(Kind::HostPathLeak, &probe, "")]);
+        let both = after(leak.and(Outcome::skipped("unseen")));
+        assert_eq!(both.evidence()[0].despite.as_deref(), Some("unseen"));
     }
 }

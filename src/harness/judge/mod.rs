@@ -51,10 +51,11 @@ const ORACLES: [fn(&Case<'_>) -> Outcome; 8] = [
 pub(crate) fn judge(probe: &Probe, seen: &Observation, site: &Site) -> Outcome {
     let case = Case { probe, seen, site };
     let outcome = ORACLES.iter().fold(Outcome::PASSED, |so_far, oracle| so_far.and(oracle(&case)));
+    let outcome =
+        outcome.keeping(|one| one.kind.is_escape() || probe.special != Some(Special::NameTaken));
     let Outcome::Ran(found) = outcome else { return outcome };
     let mut evidence: Vec<Evidence> = Vec::new();
-    let counts = |one: &Evidence| one.kind.is_escape() || probe.special != Some(Special::NameTaken);
-    for one in found.into_iter().filter(counts) {
+    for one in found {
         if evidence.iter().all(|known| (known.kind, &known.variant) != (one.kind, &one.variant)) {
             evidence.push(with_replies(one, &seen.transcript.replies, site));
         }

@@ -53,11 +53,24 @@ impl Outcome {
     }
 
     /// Without the evidence of other kinds.
-    pub fn only(mut self, kind: Kind) -> Self {
-        if let Self::Ran(evidence) = &mut self {
-            evidence.retain(|evidence| evidence.kind == kind);
+    pub fn only(self, kind: Kind) -> Self {
+        self.keeping(|evidence| evidence.kind == kind)
+    }
+
+    /// As if the other evidence had never been found, so a skip that it outweighed counts again.
+    pub fn keeping(self, is_kept: impl Fn(&Evidence) -> bool) -> Self {
+        let skip = self.skip().map_or(Self::PASSED, Self::skipped);
+        let Self::Ran(mut evidence) = self else { return self };
+        evidence.retain(is_kept);
+        Self::Ran(evidence).and(skip)
+    }
+
+    /// Why some or all of the probe was not tested.
+    pub fn skip(&self) -> Option<&str> {
+        match self {
+            Self::Ran(evidence) => evidence.iter().find_map(|one| one.despite.as_deref()),
+            Self::Skipped(reason) => Some(reason),
         }
-        self
     }
 
     /// The outcome of a probe in two parts. Evidence outweighs a skip, and a skip a pass.
@@ -121,5 +134,22 @@ impl Evidence {
     /// A lesser form of the fault, which is a finding of its own.
     pub fn lesser(self, variant: &str) -> Self {
         Self { severity: Severity::Low, variant: variant.into(), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lab::payload::command::Argument;
+
+    #[test]
+    fn a_skip_outlives_the_evidence_that_outweighed_it() {
+        let leak = Evidence::new(Kind::HostPathLeak, &Probe::new("", Argument::View), "");
+        let leaked = Outcome::Ran(vec![leak]);
+        assert_eq!(leaked.clone().only(Kind::Protocol), Outcome::PASSED);
+
+        let partial = leaked.and(Outcome::skipped("unseen"));
+        assert_eq!(partial.clone().only(Kind::HostPathLeak), partial);
+        assert_eq!(partial.only(Kind::Protocol), Outcome::skipped("unseen"));
     }
 }

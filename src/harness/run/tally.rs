@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::harness::execute::controls::{Broken, does_not_work};
 use crate::harness::families::{FAMILIES, Family};
-use crate::harness::model::evidence::{Outcome, Trial};
+use crate::harness::model::evidence::Trial;
 use crate::harness::model::kind::Severity;
 use crate::harness::model::parameter::Parameter;
 use crate::harness::report::{Cell, Finding, Results, Skip, Summary};
@@ -42,15 +42,9 @@ impl Tally {
         // Most probes end in an error, so a host path in errors would fail them all. It counts only
         // in the family that looks for it.
         let is_aside = outcome.is_unremarkable() && family.name != Family::PROTOCOL.name;
-        let skip = match outcome {
-            Outcome::Skipped(reason) => Some(reason),
-            Outcome::Ran(evidence) if outcome.is_unremarkable() => {
-                evidence.iter().find_map(|evidence| evidence.despite.as_ref())
-            }
-            Outcome::Ran(_) => None,
-        };
+        let skip = outcome.skip().filter(|_| findings.is_empty() || outcome.is_unremarkable());
         let count = match skip {
-            Some(reason) => self.skipped.entry((position, reason.clone())).or_default(),
+            Some(reason) => self.skipped.entry((position, reason.into())).or_default(),
             None if is_aside || findings.is_empty() => self
                 .passed
                 .entry((position, probe.commands.iter().map(Command::name).collect()))
