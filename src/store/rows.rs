@@ -29,6 +29,13 @@ pub(super) trait Rows {
         self.look_up(path)?.ok_or_else(|| ErrorKind::NotFound.into())
     }
 
+    fn require_directory(&mut self, path: MemoryPath<'_>) -> Result<(), StoreError> {
+        match self.find(path)?.kind() {
+            Kind::Directory => Ok(()),
+            _ => Err(ErrorKind::NotDirectory.into()),
+        }
+    }
+
     /// `change` has passed [`Change::check`].
     fn make(&mut self, change: Change<'_>) -> Result<(), StoreError> {
         match change {
@@ -70,6 +77,12 @@ pub(super) trait Rows {
         }
         missing.into_iter().try_for_each(|parent| self.insert(parent, None))
     }
+}
+
+/// Refuses the paths that no row could make a file of.
+pub(super) fn check_openable(path: MemoryPath<'_>) -> Result<(), StoreError> {
+    check_unreserved(path)?;
+    if path.is_root() { Err(ErrorKind::IsDirectory.into()) } else { Ok(()) }
 }
 
 /// The columns `parent`, which ends in a slash, and `name`.

@@ -8,10 +8,7 @@ use super::connection::Value::{self, Bytes, Number, Text};
 use super::session::{Purpose, Session, column};
 use crate::path::MemoryPath;
 use crate::store::rows::{self, Rows, split};
-use crate::store::{
-    Access, Change, Entry, ErrorKind, Key, Kind, Metadata, StoreError, Transaction,
-    check_unreserved,
-};
+use crate::store::{Access, Change, Entry, ErrorKind, Key, Metadata, StoreError, Transaction};
 
 /// How much of a file one round trip fetches.
 const PIECE_BYTES: usize = 256 << 10;
@@ -28,10 +25,7 @@ impl Transaction for PostgresTransaction<'_> {
     }
 
     fn open(&mut self, path: MemoryPath<'_>) -> Result<Box<dyn Read + '_>, StoreError> {
-        check_unreserved(path)?;
-        if path.is_root() {
-            return Err(ErrorKind::IsDirectory.into());
-        }
+        rows::check_openable(path)?;
         let (parent, name) = split(path);
         let (parent, name) = (parent.into(), name.into());
         let mut file =
@@ -41,9 +35,7 @@ impl Transaction for PostgresTransaction<'_> {
     }
 
     fn list(&mut self, path: MemoryPath<'_>) -> Result<Vec<Entry>, StoreError> {
-        if self.find(path)?.kind() != Kind::Directory {
-            return Err(ErrorKind::NotDirectory.into());
-        }
+        self.require_directory(path)?;
         let sql = "SELECT length(content), modified, name FROM pathwarden_entries
                    WHERE tree = $1 AND parent = $2 ORDER BY name";
         let rows =

@@ -12,8 +12,7 @@ use super::{notes, range_below};
 use crate::path::MemoryPath;
 use crate::store::rows::{self, Rows, split};
 use crate::store::{
-    Access, Change, Entry, ErrorKind, Key, Kind, Metadata, StoreError, Transaction,
-    check_unreserved, wait,
+    Access, Change, Entry, ErrorKind, Key, Metadata, StoreError, Transaction, wait,
 };
 
 /// Selects one row of `entries` by tree, parent and name.
@@ -33,10 +32,7 @@ impl Transaction for SqliteTransaction<'_> {
     }
 
     fn open(&mut self, path: MemoryPath<'_>) -> Result<Box<dyn Read + '_>, StoreError> {
-        check_unreserved(path)?;
-        if path.is_root() {
-            return Err(ErrorKind::IsDirectory.into());
-        }
+        rows::check_openable(path)?;
         let sql = "SELECT content FROM entries WHERE tree = ?1 AND parent = ?2 AND name = ?3";
         let found = self.connection.column::<Option<i64>>(sql, self.key_of(path))?.pop();
         let content = found.ok_or(ErrorKind::NotFound)?.ok_or(ErrorKind::IsDirectory)?;
@@ -45,9 +41,7 @@ impl Transaction for SqliteTransaction<'_> {
     }
 
     fn list(&mut self, path: MemoryPath<'_>) -> Result<Vec<Entry>, StoreError> {
-        if self.find(path)?.kind() != Kind::Directory {
-            return Err(ErrorKind::NotDirectory.into());
-        }
+        self.require_directory(path)?;
         self.connection.rows(
             "SELECT content, size, modified, name FROM entries
              WHERE tree = ?1 AND parent = ?2 ORDER BY name",
