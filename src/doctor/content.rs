@@ -13,7 +13,7 @@ use super::report::{Fault, Findings, quote};
 use super::secrets::{self, line_feeds};
 use super::tree::{Tree, is_hidden, nfc};
 use super::{index, record};
-use crate::handler::decode::as_utf8;
+use crate::handler::decode::{as_utf8, starts_utf8};
 use crate::path::MemoryPath;
 use crate::store::{StoreError, Transaction};
 
@@ -85,7 +85,7 @@ impl<'a> Examiner<'a, '_> {
             && (is_prose || size >= MIN_COMPARED_DATA_BYTES)
             && !is_hidden(path)
             && !index::is_entry_point(path);
-        let is_text = is_markdown || !is_hidden(path) && is_text(&start);
+        let is_text = is_markdown || !is_hidden(path) && !start.contains(&0) && starts_utf8(&start);
         let mut lines = Lines::new(path.as_str(), &page);
         let observe = |bytes: &[u8], findings: &mut Findings| {
             if is_compared {
@@ -170,12 +170,6 @@ impl<'a> Examiner<'a, '_> {
 fn is_wide(start: &[u8]) -> bool {
     let is_padded = |at: usize| start.get(at + 1) == Some(&0) || start[..at].ends_with(&[0]);
     start.contains(&b'\n') && memchr::memchr_iter(b'\n', start).all(is_padded)
-}
-
-/// `start` may end inside a character.
-fn is_text(start: &[u8]) -> bool {
-    !start.contains(&0)
-        && str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none())
 }
 
 fn earlier<'a>(

@@ -8,6 +8,7 @@ use std::io::{self, Read};
 use base64::Engine;
 use imagesize::ImageType;
 
+use super::decode::starts_utf8;
 use super::result::{Failure, Reply};
 use super::wording;
 use crate::path::MemoryPath;
@@ -33,7 +34,7 @@ pub(super) fn read(
     file.take(MAX_BYTES as u64).read_to_end(bytes)?;
     // Two signatures are letters. A model must not be able to write a broken image, and so leave a
     // trap for later conversations. All that it writes is UTF-8.
-    let is_text = str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none());
+    let is_text = starts_utf8(bytes);
     Ok((!is_text).then_some(media_type))
 }
 
