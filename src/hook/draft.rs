@@ -9,7 +9,6 @@ use crate::handler::decode::as_utf8;
 use crate::handler::lookalike;
 
 pub(super) struct Draft {
-    pub is_new: bool,
     pub before: String,
     pub after: String,
 }
@@ -17,10 +16,10 @@ pub(super) struct Draft {
 impl Draft {
     /// The error is a reason to deny the change.
     pub fn new(file: &Path, change: &Change) -> Result<Self, String> {
-        let (is_new, before) = match (read(file), change) {
-            (Ok(before), _) => (false, before),
-            (Err(error), _) if error.kind() == io::ErrorKind::NotFound => (true, String::new()),
-            (Err(_), Change::Write(_)) => (false, String::new()),
+        let before = match (read(file), change) {
+            (Ok(before), _) => before,
+            (Err(error), _) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            (Err(_), Change::Write(_)) => String::new(),
             (Err(error), Change::Edit(_)) => {
                 return Err(format!("The file cannot be checked: {error}. Replace it with Write."));
             }
@@ -29,7 +28,7 @@ impl Draft {
             Change::Write(content) => content.strip_prefix('\u{FEFF}').unwrap_or(content).into(),
             Change::Edit(edits) => edits.iter().try_fold(before.clone(), apply)?,
         };
-        Ok(Self { is_new, before, after })
+        Ok(Self { before, after })
     }
 }
 

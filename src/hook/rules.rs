@@ -33,7 +33,7 @@ pub(super) fn check_draft(
 ) -> Result<(), String> {
     let names: Vec<_> = below.iter().map(|name| name.to_string_lossy()).collect();
     let path = format!("{}/{}", MemoryPath::ROOT, names.join("/"));
-    if draft.is_new || draft.after.len() >= draft.before.len() {
+    if draft.after.len() >= draft.before.len() {
         check_name(&path, rules)?;
     }
     check_secrets(draft)?;
