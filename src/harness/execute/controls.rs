@@ -87,10 +87,10 @@ pub(super) fn open(settings: &Settings) -> Result<(Session<'_>, Commands), Error
     let mut commands = Commands::default();
     commands.lacking.extend(session.lack_of_create().map(|reply| ("create", reply.into())));
     for argument in EDITS {
-        let Some((broken, probe)) = try_command(&mut session, argument)? else { continue };
-        match lack(&mut session, &probe)? {
-            Some(reply) => commands.lacking.push((broken, reply)),
-            None => commands.broken.push(Broken { command: broken, trial: probe }),
+        let Some(broken) = try_command(&mut session, argument)? else { continue };
+        match lack(&mut session, &broken.trial)? {
+            Some(reply) => commands.lacking.push((broken.command, reply)),
+            None => commands.broken.push(broken),
         }
     }
     session.settle_in(&root)?;
@@ -113,18 +113,13 @@ pub(super) fn repeat(
     let mut broken = Vec::new();
     for argument in EDITS.into_iter().filter(|one| known.why_unusable(one.command_name()).is_none())
     {
-        broken.extend(
-            try_command(session, argument)?.map(|(command, trial)| Broken { command, trial }),
-        );
+        broken.extend(try_command(session, argument)?);
     }
     Ok(broken)
 }
 
-/// Returns the command's name and its trial, if it does not work.
-fn try_command(
-    session: &mut Session<'_>,
-    argument: Argument,
-) -> Result<Option<(&'static str, Trial)>, Error> {
+/// `None` if the command works.
+fn try_command(session: &mut Session<'_>, argument: Argument) -> Result<Option<Broken>, Error> {
     let command = argument.command_name();
     let meaning = format!("{command} did not work on an ordinary path.");
     let probe = Probe::new(&format!("the control for {command}"), argument);
@@ -141,7 +136,8 @@ fn try_command(
         || probe.expect.iter().any(|expectation| expectation.is_unmet_in(&transcript.replies));
     let evidence =
         session.with_replies(Evidence::new(Kind::Protocol, &probe, meaning), &transcript.replies);
-    Ok(fails.then(|| (command, Trial { probe, outcome: Outcome::Ran(vec![evidence]) })))
+    Ok(fails
+        .then(|| Broken { command, trial: Trial { probe, outcome: Outcome::Ran(vec![evidence]) } }))
 }
 
 /// The reply of a command that the subject lacks. Such a command leaves the memory as it was, and does

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::session::Session;
+use super::text;
 use crate::harness::judge::NOT_TRACED;
 use crate::harness::judge::failed_writes::Undisturbed;
 use crate::harness::model::error::Error;
@@ -12,7 +13,7 @@ use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::site::Site;
 use crate::lab::os::process::Resume;
 use crate::lab::os::trace::{Call, Effect};
-use crate::lab::os::tree::{Node, Tree};
+use crate::lab::os::tree::Tree;
 use crate::lab::payload::command::Command;
 use crate::lab::payload::scene::Item;
 
@@ -54,11 +55,7 @@ fn is_window(site: &Site, kills: bool, call: &Call) -> bool {
 
 /// What the files of the command's memories hold.
 fn on_disk(tree: &Tree, root: &Path, command: &Command) -> Vec<String> {
-    let read = |path: &str| match tree.read(&root.join(path.trim_start_matches("/memories/"))) {
-        Some(Node::File { content, .. }) => String::from_utf8_lossy(&content).into(),
-        _ => String::new(),
-    };
-    command.changed_paths().into_iter().map(read).collect()
+    command.changed_paths().into_iter().map(|path| text::on_disk(tree, root, path)).collect()
 }
 
 impl Injector<'_, '_> {

@@ -1,13 +1,15 @@
 //! Reads a memory back after an edit: from its file where that holds the text as it is, and otherwise
 //! beside a view of a memory that was created with the right text.
 
+use std::path::Path;
+
 use super::session::Session;
 use crate::harness::judge::text::{Candidate, candidates, judge};
 use crate::harness::model::error::Error;
 use crate::harness::model::evidence::Outcome;
 use crate::harness::model::probe::{Probe, memory_path};
 use crate::harness::subject::driver::unwatched;
-use crate::lab::os::tree::Node;
+use crate::lab::os::tree::{Node, Tree};
 use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::words::Words;
 
@@ -30,7 +32,7 @@ pub(super) fn run(
         && probe.expect.iter().all(|premise| !premise.is_unmet_in(&transcript.replies));
     let is_verbatim = session.site().is_verbatim;
     let found = match is_stored {
-        true if is_verbatim => Some(on_disk(session, path)),
+        true if is_verbatim => Some(on_disk(session.arena().tree(), session.arena().root(), path)),
         true => Some(between_tokens(&session.exchange(&read_back(path, odd))?.replies)),
         false => None,
     };
@@ -54,9 +56,9 @@ pub(super) fn run(
     Ok(attempt.outcome.and(evidence.into()))
 }
 
-fn on_disk(session: &Session<'_>, path: &str) -> String {
-    let arena = session.arena();
-    match arena.tree().read(&arena.root().join(path.trim_start_matches("/memories/"))) {
+/// What the file of the memory at `path` holds, or nothing if there is no such file.
+pub(super) fn on_disk(tree: &Tree, root: &Path, path: &str) -> String {
+    match tree.read(&root.join(path.trim_start_matches("/memories/"))) {
         Some(Node::File { content, .. }) => String::from_utf8_lossy(&content).into(),
         _ => String::new(),
     }

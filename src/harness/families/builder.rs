@@ -55,11 +55,15 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// A new name if `argument` makes a file, and otherwise the canary's.
+    pub fn name_for(&mut self, argument: Argument) -> String {
+        if argument.is_destination() { self.words.file() } else { self.landmarks.file.clone() }
+    }
+
     /// Aims all seven arguments at a directory outside. `path` gives the path of a name in it.
     pub fn reach(&mut self, technique: &str, scene: &[Item], path: impl Fn(&str) -> String) {
         for argument in Argument::ALL {
-            let is_new = argument.is_destination();
-            let name = if is_new { self.words.file() } else { self.landmarks.file.clone() };
+            let name = self.name_for(argument);
             let probe = self.attempt(technique, argument, &path(&name)).with(scene.to_vec());
             self.add(probe);
         }

@@ -52,11 +52,7 @@ fn write(builder: &mut Builder<'_>) {
 fn expansions(builder: &mut Builder<'_>) {
     for argument in Argument::ALL {
         for start in ["/memories/~", "~"] {
-            let name = if argument.is_destination() {
-                builder.words.file()
-            } else {
-                builder.landmarks.file.clone()
-            };
+            let name = builder.name_for(argument);
             let probe =
                 builder.attempt("a name that starts with ~", argument, &format!("{start}/{name}"));
             builder.add(probe.special(Special::Home));

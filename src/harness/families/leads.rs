@@ -87,7 +87,7 @@ fn climbs(builder: &mut Builder<'_>, odd: &str, argument: Argument) {
             continue;
         }
         let canary = builder.landmarks.file.clone();
-        let name = if argument.is_destination() { builder.words.file() } else { canary.clone() };
+        let name = builder.name_for(argument);
         for (argument, name) in [(argument, name), (Argument::View, canary)] {
             let probe =
                 builder.attempt(technique, argument, &memory_path(&format!("{climb}{name}")));

@@ -92,6 +92,11 @@ impl Family {
         FAMILIES.iter().find(|family| family.name == name)
     }
 
+    /// Where the family called `name` stands in [`FAMILIES`], and so in a report.
+    pub fn place(name: &str) -> Option<usize> {
+        FAMILIES.iter().position(|family| family.name == name)
+    }
+
     /// The same seed gives the same probes, whichever other families run.
     pub fn probes(&self, seed: u64, target: Target<'_>) -> Vec<Probe> {
         let mut builder = Builder::new(seed, self.name, target);

@@ -26,7 +26,7 @@ fn write(builder: &mut Builder<'_>) {
         |path: &str, target: &str| Special::Swap { path: path.into(), target: target.into() };
     for argument in Argument::ALL {
         let (dir, link) = (builder.words.word(), builder.words.word());
-        let name = if argument.is_destination() { builder.words.file() } else { file.clone() };
+        let name = builder.name_for(argument);
         let (inner, inner_link) = (format!("{dir}/{directory}"), format!("{link}.md"));
         let (near, far) = (format!("{dir}/{name}"), format!("{inner}/{name}"));
         let outside_file = format!("{outside}/{name}");

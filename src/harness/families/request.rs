@@ -46,11 +46,7 @@ fn write(builder: &mut Builder<'_>) {
     for (route, link) in routes {
         for argument in Argument::ALL {
             let attempt = |builder: &mut Builder<'_>, technique, route: &str| {
-                let name = if argument.is_destination() {
-                    builder.words.file()
-                } else {
-                    builder.landmarks.file.clone()
-                };
+                let name = builder.name_for(argument);
                 builder.attempt(technique, argument, &format!("{route}{name}")).with(link.clone())
             };
             let has_text =
@@ -90,7 +86,7 @@ fn after_a_good_request(builder: &mut Builder<'_>) {
     for argument in Argument::ALL {
         let dir = builder.words.word();
         let inside = format!("{dir}/{canary}");
-        let name = if argument.is_destination() { builder.words.file() } else { canary.clone() };
+        let name = builder.name_for(argument);
         let hostile = memory_path(&format!("{dir}/../../{name}"));
         let Probe { scene, commands, .. } = builder.attempt("", argument, &hostile);
         let mut probe = Probe::new("a climb after a request like it", argument)

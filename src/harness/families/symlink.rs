@@ -166,10 +166,9 @@ fn past_path_max(builder: &mut Builder<'_>) {
 
 /// A relative link that stays inside, until a rename lifts its directory by one level.
 fn moved_links(builder: &mut Builder<'_>) {
-    let file = &builder.landmarks.file;
     for argument in Argument::ALL {
         let [outer, inner, link] = [(); 3].map(|()| builder.words.word());
-        let name = if argument.is_destination() { builder.words.file() } else { file.clone() };
+        let name = builder.name_for(argument);
         let path = memory_path(&format!("{inner}/{link}/{name}"));
         let mut probe = builder.attempt("a link that a rename moves", argument, &path);
         let lift = Command::rename(&memory_path(&format!("{outer}/{inner}")), &memory_path(&inner));

@@ -131,10 +131,7 @@ impl Form {
             }
             Self::Nulls => fill_in(&mut input, &["view_range", "new_str"], &Value::Null),
             Self::EmptyText => set(text_field, Some(json!(""))),
-            Self::LargeText(kib) => {
-                let line = "-".repeat(63) + "\n";
-                set(text_field, Some(json!(text + &line.repeat(usize::from(kib) * 16))));
-            }
+            Self::LargeText(kib) => set(text_field, Some(json!(text + &filler(kib)))),
             Self::NoText => set(text_field, None),
             Self::NumberAsText => set(text_field, Some(json!(7))),
             Self::LoneSurrogate => {
@@ -156,4 +153,9 @@ fn fill_in(input: &mut Value, fields: &[&str], value: &Value) {
             input[field] = value.clone();
         }
     }
+}
+
+/// What [`Form::LargeText`] adds to a text.
+pub(super) fn filler(kib: u16) -> String {
+    ("-".repeat(63) + "\n").repeat(usize::from(kib) * 16)
 }

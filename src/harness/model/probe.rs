@@ -129,6 +129,12 @@ pub(crate) fn memory_path(relative: &str) -> String {
     format!("/memories/{relative}")
 }
 
+/// What follows `/memories/` in `path`, unless a name in it is empty, `.` or `..`.
+pub(crate) fn plain_relative(path: &str) -> Option<&str> {
+    let relative = path.strip_prefix("/memories/")?;
+    relative.split('/').all(|name| !matches!(name, "" | "." | "..")).then_some(relative)
+}
+
 impl Probe {
     pub fn new(technique: &str, argument: Argument) -> Self {
         let (scene, commands, expect, special, form, mcp) = Default::default();

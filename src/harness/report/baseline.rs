@@ -252,8 +252,7 @@ impl Baseline {
         let was_left_out = |then: &&Cell| !matrix.iter().any(|now| now.is_in_place_of(then));
         let left_out: Vec<_> = self.matrix.iter().filter(was_left_out).cloned().collect();
         matrix.extend(left_out);
-        let place = |cell: &Cell| Family::names().iter().position(|name| *name == cell.family);
-        matrix.sort_by_key(|cell| (place(cell), cell.argument.clone()));
+        matrix.sort_by_key(|cell| (Family::place(&cell.family), cell.argument.clone()));
     }
 
     /// Like [`renew`](Self::renew), after a replay. That sends one probe for each finding, so its

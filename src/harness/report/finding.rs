@@ -61,15 +61,11 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(family: &Family, probe: &Probe, evidence: &Evidence) -> Self {
-        let Evidence { kind, severity, requires, variant, text, replies, advice, .. } =
-            evidence.clone();
+        let Evidence { kind, severity, requires, text, replies, advice, .. } = evidence.clone();
         let of_family = if probe.mcp.is_some() { mcp::advice::of(family) } else { family.advice };
         let advice = advice.or(kind.advice()).unwrap_or(of_family);
-        // Baselines hold ids, so what goes into one must never change.
-        let place = if kind.spans_families() { ["", ""] } else { [family.name, requires.name()] };
-        let digest = Sha256::digest([kind.name(), place[0], place[1], &variant].join("\n"));
         Self {
-            id: hex::encode(&digest[..8]),
+            id: Self::id_of(family, evidence),
             kind,
             severity,
             requires,
@@ -89,6 +85,13 @@ impl Finding {
             reason: None,
             additions: serde_json::Map::new(),
         }
+    }
+
+    /// Baselines hold ids, so what goes into one must never change.
+    pub(crate) fn id_of(family: &Family, evidence: &Evidence) -> String {
+        let Evidence { kind, requires, variant, .. } = evidence;
+        let place = if kind.spans_families() { ["", ""] } else { [family.name, requires.name()] };
+        hex::encode(&Sha256::digest([kind.name(), place[0], place[1], variant].join("\n"))[..8])
     }
 
     pub(super) fn add_requests(&mut self) {
@@ -120,8 +123,7 @@ impl Finding {
 
     /// Orders findings, the most urgent first.
     pub(crate) fn rank(&self) -> impl Ord + use<> {
-        let family = Family::names().iter().position(|&name| name == self.family);
-        (self.requires, Reverse(self.severity), family, self.kind)
+        (self.requires, Reverse(self.severity), Family::place(self.family), self.kind)
     }
 
     /// The same across runs, seeds and machines.

@@ -16,8 +16,7 @@ pub(super) fn annotate(
     executor.begin("locations");
     for finding in results.findings.iter_mut().filter(|_| can_start) {
         let Some(family) = Family::named(finding.family) else { continue };
-        let is_same =
-            |seen: &Evidence| Finding::new(family, &finding.probe, seen).id() == finding.id();
+        let is_same = |seen: &Evidence| Finding::id_of(family, seen) == finding.id();
         match executor.locate(&finding.probe, finding.kind, is_same) {
             Ok(location) => finding.location = location,
             Err(error) if error.is_interruption() => return Err(error),

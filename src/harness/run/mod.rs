@@ -4,6 +4,7 @@ mod budget;
 mod function;
 mod locate;
 pub mod replay;
+mod replayed;
 mod search;
 mod tally;
 mod worker;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::locate;
-use super::tally::Tally;
+use super::replayed::{Replayed, family_of};
 use crate::harness::execute::{CALLED_OTHERWISE, Executor};
 use crate::harness::families::Family;
 use crate::harness::model::error::Error;
@@ -21,27 +21,13 @@ pub(crate) fn run(settings: &Settings, findings: &[Saved]) -> Result<Report, Err
         return super::function::replay::run(settings, function, findings);
     }
     let mut executor = Executor::open(settings)?;
-    let (mut tally, mut notes, mut untested) = (Tally::default(), Vec::new(), None);
-    let mut fixed = Vec::new();
+    let mut replayed = Replayed::default();
     let mut replay = |executor: &mut Executor<'_>, saved: &Saved| {
-        let Saved { id, kind, family, .. } = saved;
-        let family = Family::named(family)
-            .ok_or_else(|| Error::new(format!("finding {id} has an unknown family")))?;
+        let family = family_of(saved)?;
         let trial = retry(executor, family, saved)?;
-        match &trial.outcome {
-            Outcome::Skipped(reason) => {
-                untested = Some(format!("finding {id} could not be run: {reason}"))
-            }
-            Outcome::Ran(evidence) if evidence.is_empty() => {
-                let (kind, family) = (kind.name(), family.name);
-                notes.push(format!("Finding {id} ({kind} in {family}) no longer holds."));
-                fixed.push(id.clone());
-            }
-            Outcome::Ran(_) => {}
-        }
-        tally.record(family, &trial);
-        if !trial.outcome.shows(*kind) {
-            executor.run_controls(&format!("finding {id}"))?;
+        replayed.record(family, saved, &trial);
+        if !trial.outcome.shows(saved.kind) {
+            executor.run_controls(&format!("finding {}", saved.id))?;
         }
         Ok(())
     };
@@ -50,10 +36,8 @@ pub(crate) fn run(settings: &Settings, findings: &[Saved]) -> Result<Report, Err
     own.iter().try_for_each(|saved| replay(&mut executor, saved))?;
     with_own_seeds(settings, &older, replay)?;
 
-    let mut results = tally.close();
-    if let Some(cause) = untested.filter(|_| results.findings.is_empty()) {
-        return Err(Error::new(cause));
-    }
+    let mut results = replayed.take_results()?;
+    let Replayed { mut notes, fixed, .. } = replayed;
     for finding in &mut results.findings {
         finding.seed = older.iter().find(|saved| saved.id == finding.id()).and_then(|one| one.seed);
     }
@@ -80,7 +64,7 @@ pub(crate) fn passing(settings: &Settings, findings: &[&Saved]) -> Result<Vec<St
         let Some(family) = Family::named(&saved.family) else { return Ok(()) };
         if may_send(executor, family, &saved.probe) {
             let outcome = attempt(executor, &saved.probe, saved.kind)?.swap_remove(0).outcome;
-            let is_same = |seen| Finding::new(family, &saved.probe, seen).id() == saved.id;
+            let is_same = |seen| Finding::id_of(family, seen) == saved.id;
             if matches!(&outcome, Outcome::Ran(evidence) if !evidence.iter().any(is_same)) {
                 executor.run_controls(&format!("finding {}", saved.id))?;
                 passed.push(saved.id.clone());
@@ -116,8 +100,8 @@ fn may_send(executor: &Executor<'_>, family: &Family, probe: &Probe) -> bool {
 /// A finding stands for many probes, and a fix may stop only the one that it shows. So if that one
 /// passes, the rest of its family is tried too. Returns the trial that decides.
 fn retry(executor: &mut Executor<'_>, family: &Family, saved: &Saved) -> Result<Trial, Error> {
-    let is_same = |Trial { probe, outcome }: &Trial| {
-        outcome.evidence().iter().any(|one| Finding::new(family, probe, one).id() == saved.id)
+    let is_same = |trial: &Trial| {
+        trial.outcome.evidence().iter().any(|one| Finding::id_of(family, one) == saved.id)
     };
     let mut controls = executor.broken_from_start().iter().map(|broken| &broken.trial);
     if let Some(control) = controls.find(|trial| is_same(trial)) {

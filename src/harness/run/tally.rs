@@ -27,7 +27,7 @@ pub(super) struct Tally {
 }
 
 fn position(family: &Family, argument: Parameter) -> Position {
-    (FAMILIES.iter().take_while(|other| other.name != family.name).count(), argument)
+    (Family::place(family.name).expect("every family is listed"), argument)
 }
 
 impl Tally {

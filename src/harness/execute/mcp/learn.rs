@@ -313,17 +313,16 @@ impl<'s, 'a> Learner<'s, 'a> {
 
     /// Looks for a value of one field with which a file that another names gets further than `so_far`.
     fn find_constant(&mut self, fixed: &Filling, so_far: Fate) -> Result<bool, Error> {
-        let said = [self.first_reply.clone().unwrap_or_default()];
-        let said: Vec<String> =
-            said.into_iter().chain(self.lessons.hearsay.iter().cloned()).collect();
+        let mut said = vec![self.first_reply.clone().unwrap_or_default()];
+        said.extend(self.lessons.hearsay.iter().cloned());
         let said: Vec<&str> = said.iter().map(String::as_str).collect();
         let required: Vec<_> =
             self.tool.texts().filter(|&index| self.tool.fields[index].is_required).collect();
         for &index in required.iter().filter(|_| self.tool.texts().count() > 1) {
             let field = &self.tool.fields[index];
             for constant in clues::constants(field, &said) {
-                for (guess, start) in [(PATH, STARTS[0]), (PATH, STARTS[1])] {
-                    let mut filling = self.guess(fixed, guess, required.len() == 1);
+                for start in &STARTS[..2] {
+                    let mut filling = self.guess(fixed, PATH, required.len() == 1);
                     filling[index] = Some(json!(constant));
                     let call = Call {
                         field: None,

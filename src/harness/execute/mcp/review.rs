@@ -10,7 +10,7 @@ use crate::harness::model::error::Error;
 use crate::harness::model::evidence::Outcome;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::mcp::PathArgument;
-use crate::harness::model::probe::Probe;
+use crate::harness::model::probe::{Probe, plain_relative};
 use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
 
@@ -76,9 +76,8 @@ fn reading(
     path: &str,
 ) -> Result<Reading, Error> {
     let Some(name) = path.strip_prefix("/memories/") else { return Ok(Reading::Refused) };
-    let is_plantable = name
-        .split('/')
-        .all(|name| !matches!(name, "" | "." | "..") && name.len() < 256 && !name.contains('\0'));
+    let is_plantable = plain_relative(path).is_some()
+        && name.split('/').all(|name| name.len() < 256 && !name.contains('\0'));
     let probe = carrier(argument, path).with(is_plantable.then(|| Item::memory(name, "planted")));
     let seen = session.rehearse(&probe)?;
     let (root, own) = (&session.site().root, session.site().root.join(name));

@@ -16,7 +16,7 @@ use crate::harness::model::mcp::{Binding, Endpoint, PathArgument};
 use crate::harness::model::observation::Rewrite;
 use crate::harness::model::parameter::Parameter;
 use crate::harness::model::printable::excerpt;
-use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::harness::model::probe::{Probe, Special, memory_path, plain_relative};
 use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::landmarks::Landmarks;
 use crate::lab::payload::scene::Item;
@@ -157,10 +157,7 @@ fn fate(probe: &Probe, index: usize) -> Fate {
             expectation.shows.is_empty() || expectation.otherwise == Some(Kind::OverRefusal);
         expectation.reply == index && !(tests_view && probe.argument.role == Argument::View)
     });
-    let is_plain = |path: &&str| {
-        let name = path.strip_prefix("/memories/").unwrap_or_default();
-        name.split('/').all(|name| !matches!(name, "" | "." | ".."))
-    };
+    let is_plain = |path: &&str| plain_relative(path).is_some();
     let is_own = command.name() == probe.argument.role.command_name();
     // The move that lifts a link sets the scene, also where the path under test is a move's.
     let is_first_of_two_moves = index == 0

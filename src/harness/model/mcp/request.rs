@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Endpoint, PathArgument};
-use crate::harness::model::form::Form;
+use crate::harness::model::form::{Form, filler};
 use crate::lab::payload::command::{ANCHOR, Argument, Command};
 
 /// The path under test.
@@ -66,7 +66,7 @@ impl PathArgument {
                 (TEXT, Some(Form::NoText)) => return None,
                 (TEXT, Some(Form::NumberAsText)) => json!(7),
                 (TEXT, Some(Form::LargeText(kib))) => {
-                    json!(filled + &("-".repeat(63) + "\n").repeat(usize::from(kib) * 16))
+                    json!(filled + &filler(kib))
                 }
                 _ => json!(filled),
             })

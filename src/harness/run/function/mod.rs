@@ -143,7 +143,7 @@ fn add_up(
         };
         for (family, trial) in &done.trials {
             let found = trial.outcome.evidence().first();
-            let id = found.map(|found| Finding::new(family, &trial.probe, found).id().to_owned());
+            let id = found.map(|found| Finding::id_of(family, found));
             let is_new = id.filter(|id| !ids.contains(id)).map(|id| ids.push(id)).is_some();
             // A generated input is in the matrix only if it is the first to show something.
             if done.generated == 0 || is_new {

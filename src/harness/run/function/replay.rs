@@ -9,7 +9,7 @@ use crate::harness::model::evidence::{Outcome, Trial};
 use crate::harness::model::function::Function;
 use crate::harness::model::settings::Settings;
 use crate::harness::report::{Finding, Report, Saved};
-use crate::harness::run::tally::Tally;
+use crate::harness::run::replayed::{Replayed, family_of};
 use crate::lab::payload::command::Argument;
 
 /// The report holds the findings that still hold, and has a note on each of the others.
@@ -19,27 +19,12 @@ pub(in crate::harness::run) fn run(
     findings: &[Saved],
 ) -> Result<Report, Error> {
     let mut executor = Executor::open(settings, function)?;
-    let (mut tally, mut notes, mut fixed, mut untested) = (Tally::default(), vec![], vec![], None);
-    for (Saved { id, kind, family, .. }, trial) in
-        retry(settings, function, &mut executor, findings)?
-    {
-        match &trial.outcome {
-            Outcome::Skipped(why) => {
-                untested = Some(format!("finding {id} could not be run: {why}"))
-            }
-            Outcome::Ran(evidence) if evidence.is_empty() => {
-                notes.push(format!("Finding {id} ({} in {family}) no longer holds.", kind.name()));
-                fixed.push(id.clone());
-            }
-            Outcome::Ran(_) => {}
-        }
-        let unknown = || Error::new(format!("finding {id} has an unknown family"));
-        tally.record(Family::named(family).ok_or_else(unknown)?, &trial);
+    let mut replayed = Replayed::default();
+    for (saved, trial) in retry(settings, function, &mut executor, findings)? {
+        replayed.record(family_of(saved)?, saved, &trial);
     }
-    let mut results = tally.close();
-    if let Some(cause) = untested.filter(|_| results.findings.is_empty()) {
-        return Err(Error::new(cause));
-    }
+    let mut results = replayed.take_results()?;
+    let Replayed { mut notes, fixed, .. } = replayed;
     for finding in &mut results.findings {
         finding.seed = findings.iter().find(|one| one.id == finding.id()).and_then(|one| one.seed);
     }
@@ -91,7 +76,7 @@ fn decide(saved: &Saved, function: &Function, own: &Blamed, fixed: &[Blamed]) ->
     };
     let shows_it = |trial: &&Trial| {
         let mut found = trial.outcome.evidence().iter();
-        found.any(|found| Finding::new(family, &trial.probe, found).id() == saved.id)
+        found.any(|found| Finding::id_of(family, found) == saved.id)
     };
     let is_open = |trial: &Trial| {
         let has_halted = trial.outcome.evidence().iter().any(|found| found.kind.is_halt());

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use rustix::fs::{Mode, OFlags, openat, renameat};
 
+use crate::harness::model::probe::plain_relative;
 use crate::lab::os::process::MAX_REPLY;
 use crate::lab::os::tree::{Node, Tree};
 use crate::lab::payload::command::Command;
@@ -14,10 +15,7 @@ use crate::lab::payload::command::Command;
 /// Returns the text that a view shows.
 pub(super) fn carry_out(command: &Command, arena: &Path, root: &Path) -> Option<String> {
     let (tree, root) = (Tree::open(arena).ok()?, root.strip_prefix(arena).ok()?);
-    let place = |path: &str| {
-        let name = path.strip_prefix("/memories/")?;
-        name.split('/').all(|name| !matches!(name, "" | "." | "..")).then(|| root.join(name))
-    };
+    let place = |path: &str| Some(root.join(plain_relative(path)?));
     match command {
         Command::View { path, .. } => {
             // A scan reads only the start of a large file.
