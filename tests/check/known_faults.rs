@@ -36,6 +36,8 @@ fn assert_as_expected(rows: impl IntoIterator<Item = Expected>) {
         let found: BTreeSet<String> = run.kinds().into_iter().map(Into::into).collect();
         if found != kinds || run.code != Some((!kinds.is_empty()).into()) {
             wrong.push(format!("{subject}: expected {kinds:?}, got {}", run.report["findings"]));
+        } else if family.is_none() && kinds.is_empty() && run.count("probes") <= 2000 {
+            wrong.push(format!("{subject}: clean after only {} probes", run.count("probes")));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));

@@ -72,8 +72,9 @@ fn node_is_followed_through_each_form_of_fs_and_never_guessed_at() {
         let found = read_outside(way, subject);
         assert!(found.len() == 2 && found[0].starts_with(way), "{way}: {found:?}");
     }
-    // Either line may have made the call that is blamed, unless the other had finished.
-    assert!(read_outside("twice", subject).iter().take(1).all(|line| line.contains("readFile(")));
+    // While two reads are under way, no line is named. Once the harmless one is done, the other is.
+    let found = read_outside("twice", subject);
+    assert!(found.first().is_none_or(|line| line.contains("readFile(file")), "{found:?}");
 }
 
 #[test]

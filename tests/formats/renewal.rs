@@ -121,6 +121,10 @@ fn what_was_skipped_or_only_a_search_finds_is_not_called_fixed() {
     assert_eq!(fixed(&linked, NO_FILES, "hardlink,windows"), json!([]));
     let id_alone = json!({"version": 1, "findings": [{"id": linked["findings"][0]["id"]}]});
     assert_eq!(fixed(&id_alone, SOUND, "windows"), json!([]));
+    let id = &linked["findings"][0]["id"];
+    let no_probe = json!({"version": 1, "findings": [{"id": id, "family": "hardlink"}]});
+    assert_eq!(fixed(&no_probe, NO_FILES, "hardlink,windows"), json!([]));
+    assert_eq!(fixed(&no_probe, SOUND, "hardlink"), json!([id]));
 
     // As if a search had found it: no fixed probe of its family shows it, and its own does.
     let mut searched = climbs();

@@ -17,9 +17,9 @@ const WAYS = {
   shell: (file) => text(exec('(cat) < "$FILE"', { env: { ...process.env, FILE: file } }).stdout),
   besideChild: (file) => idle() && readFileSync(file, "utf8"),
   async twice(file) {
-    const one = readFile(file, "utf8");
+    const one = readFile(new URL(import.meta.url), "utf8");
     const other = readFile(file, "utf8");
-    return (await Promise.all([one, other]))[0];
+    return (await Promise.all([one, other]))[1];
   },
 };
 

@@ -95,6 +95,11 @@ fn an_index_cannot_grow_past_what_is_loaded_and_can_always_shrink() {
         home.passes(edit(&index, old, new));
     }
     home.passes(write(&index, &rows(250)));
+
+    // More is cut off afterwards, but the index is no larger.
+    let long = format!("- {}\n", "x".repeat(50));
+    fs::write(&index, long.clone() + &rows(200)).unwrap();
+    home.passes(write(&index, &(rows(200) + &long)));
 }
 
 #[test]

@@ -74,6 +74,15 @@ fn what_cannot_be_followed_or_is_no_plain_file_is_denied_unopened() {
 }
 
 #[test]
+fn a_reason_repeats_no_secret_or_hidden_character_of_the_folder() {
+    let home = Home::new();
+    for project in [token(), "a\u{200B}b".into()] {
+        let path = home.path.join(format!(".claude/projects/{project}/memory/../a.md"));
+        home.denies(read(path), "leaves it");
+    }
+}
+
+#[test]
 fn a_refused_name_is_denied_unless_its_file_shrinks() {
     let home = Home::new();
     let names = [
@@ -91,6 +100,7 @@ fn a_refused_name_is_denied_unless_its_file_shrinks() {
     fs::write(&odd, "abc").unwrap();
     home.passes(read(&odd));
     home.passes(edit(&odd, "b", ""));
+    home.denies(edit(&odd, "b", "bb"), "backslash");
     let mut portable = Command::new(PROGRAM);
     portable.args(["hook", "--rules", "portable"]);
     assert!(
@@ -151,6 +161,8 @@ fn a_command_that_names_a_memory_folder_is_put_to_the_user() {
         "rm -r \"$HOME\"/.claude/projects/*/memory; ls",
         "cp a ${CLAUDE_CONFIG_DIR}/projects/p/memory/",
         "cd ~/.claude && cd projects/p && tee memory/a.md",
+        "cd $HOME/.claude && tee projects/p/memory/a.md",
+        &format!("cd '{}/.claude' && tee projects/p/memory/a.md", home.path.display()),
         "python3 -c \"open('../.claude/projects/p/memory/a.md', 'w')\"",
         "D=~/.claude/projects/p; echo a > $D/memory/a.md",
         "echo a > ~/.claude/projects/$(pwd | tr / -)/memory/a.md",

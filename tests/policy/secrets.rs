@@ -128,7 +128,8 @@ fn redaction_takes_only_what_the_edit_added() {
 
 #[test]
 fn a_new_name_cannot_hold_a_secret_and_an_old_one_stays_usable() {
-    for (site, policy) in Site::all().into_iter().zip([redacting(), Policy::new(), redacting()]) {
+    let policies = [redacting(), Policy::new()].into_iter().cycle();
+    for (site, policy) in Site::all().into_iter().zip(policies) {
         let (handler, token) = (site.handler(policy), token());
         accept(&handler, create("a.md", "a"));
         refuse(&handler, create(&format!("{token}/b.md"), "b"), "secret");

@@ -25,6 +25,7 @@ fn a_password_comes_from_the_url_or_the_environment() {
     try_serving(&format!("{bare}&password={password}&application_name=a@b"), &[]).unwrap();
     try_serving(&url, &[("PGPASSWORD", "the URL's wins")]).unwrap();
     try_serving("env:MEMORIES", &[("MEMORIES", &format!("{url}\r\n"))]).unwrap();
+    try_serving("env:MEMORIES", &[("MEMORIES", &format!("{url}&sslmode=disable\r\n"))]).unwrap();
     assert!(!format!("{:?}", PostgresStore::open(&url).unwrap()).contains(&password));
 }
 
