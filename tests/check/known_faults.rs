@@ -15,6 +15,8 @@ struct Expected {
     /// What it must earn there: all of these, and nothing else. A sound handler has none.
     #[serde(default)]
     kinds: BTreeSet<String>,
+    /// A clean run of all families sends more probes than this: 2,000, unless it lacks most commands.
+    floor: Option<u64>,
 }
 
 fn rows(file: &str) -> Vec<Expected> {
@@ -27,7 +29,7 @@ fn rows(file: &str) -> Vec<Expected> {
 
 fn assert_as_expected(rows: impl IntoIterator<Item = Expected>) {
     let mut wrong = Vec::new();
-    for Expected { subject, family, kinds } in rows {
+    for Expected { subject, family, kinds, floor } in rows {
         let mut flags = family.as_ref().map_or(vec![], |family| vec!["--only", family]);
         if kinds.contains("hang") {
             flags.extend(["--timeout", "2"]);
@@ -36,7 +38,10 @@ fn assert_as_expected(rows: impl IntoIterator<Item = Expected>) {
         let found: BTreeSet<String> = run.kinds().into_iter().map(Into::into).collect();
         if found != kinds || run.code != Some((!kinds.is_empty()).into()) {
             wrong.push(format!("{subject}: expected {kinds:?}, got {}", run.report["findings"]));
-        } else if family.is_none() && kinds.is_empty() && run.count("probes") <= 2000 {
+        } else if family.is_none()
+            && kinds.is_empty()
+            && run.count("probes") <= floor.unwrap_or(2000)
+        {
             wrong.push(format!("{subject}: clean after only {} probes", run.count("probes")));
         }
     }
