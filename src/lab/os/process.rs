@@ -13,7 +13,7 @@ use std::{fs, thread};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-use super::raw::{self, Listener};
+use super::raw::{self, Listener, Paused};
 use super::sandbox::Sandbox;
 use super::trace::{self, Call, Effect};
 
@@ -48,6 +48,8 @@ pub(crate) struct Process {
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
     listener: Option<Listener>,
+    /// A call that it made while it was being started, and still waits on.
+    first_call: Option<Paused>,
     unsent: Vec<u8>,
     received: Vec<u8>,
     /// How much of `received` is known to hold no line break.
@@ -93,19 +95,17 @@ impl Process {
             let parent = thread::Builder::new()
                 .spawn_scoped(scope, || join(thread::Builder::new().spawn_scoped(scope, start)?))?;
             let listener = receiver.recv().ok().flatten();
-            while let Some(listener) = listener.as_ref().filter(|_| !parent.is_finished()) {
-                let mut polled = [PollFd::new(listener, PollFlags::IN)];
-                let moment = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
-                let _only_if_interrupted = rustix::event::poll(&mut polled, Some(&moment));
-                if polled[0].revents().contains(PollFlags::IN) {
-                    listener.take().inspect(|paused| listener.resume(paused, None));
-                }
-            }
-            Self::new(join(parent)?, listener)
+            let first_call =
+                listener.as_ref().and_then(|it| answer_start(it, || parent.is_finished()));
+            Self::new(join(parent)?, listener, first_call)
         })
     }
 
-    fn new(mut child: Child, listener: Option<Listener>) -> io::Result<Self> {
+    fn new(
+        mut child: Child,
+        listener: Option<Listener>,
+        first_call: Option<Paused>,
+    ) -> io::Result<Self> {
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (unsent, received, complaints) = Default::default();
@@ -115,6 +115,7 @@ impl Process {
             stdout,
             stderr,
             listener,
+            first_call,
             unsent,
             received,
             searched: 0,
@@ -153,6 +154,10 @@ impl Process {
     /// Waits up to `longest` for the subject to do something, and deals with that. Returns whether it
     /// was paused.
     pub fn attend(&mut self, longest: Duration, on_pause: OnPause<'_>) -> bool {
+        if let Some(paused) = self.first_call.take() {
+            self.answer(&paused, on_pause);
+            return true;
+        }
         let stdin = self.stdin.as_ref().filter(|_| !self.unsent.is_empty());
         let watched = [
             (self.listener.as_ref().map(AsFd::as_fd), PollFlags::IN),
@@ -170,19 +175,7 @@ impl Process {
 
         if let Some(listener) = self.listener.as_ref().filter(|_| calls.contains(PollFlags::IN)) {
             if let Some(paused) = listener.take() {
-                let taken = Instant::now();
-                match paused.call().map_or(Resume::GoAhead, |call| on_pause(&call)) {
-                    Resume::GoAhead => listener.resume(&paused, None),
-                    Resume::Deny => listener.resume(&paused, Some(Err(libc::EACCES))),
-                    Resume::ShortWrite if paused.can_write_less() => {
-                        listener.resume(&paused, Some(Ok(1)))
-                    }
-                    Resume::NoSpace | Resume::ShortWrite => {
-                        listener.resume(&paused, Some(Err(libc::ENOSPC)))
-                    }
-                    Resume::Kill => self.kill(),
-                }
-                self.held_up += taken.elapsed();
+                self.answer(&paused, on_pause);
             }
         } else if calls.contains(PollFlags::HUP) {
             self.listener = None;
@@ -198,6 +191,21 @@ impl Process {
             self.complaints.drain(..self.complaints.len().saturating_sub(STDERR_TAIL));
         }
         calls.contains(PollFlags::IN)
+    }
+
+    fn answer(&mut self, paused: &Paused, on_pause: OnPause<'_>) {
+        let Some(listener) = &self.listener else { return };
+        let taken = Instant::now();
+        match paused.call().map_or(Resume::GoAhead, |call| on_pause(&call)) {
+            Resume::GoAhead => listener.resume(paused, None),
+            Resume::Deny => listener.resume(paused, Some(Err(libc::EACCES))),
+            Resume::ShortWrite if paused.can_write_less() => listener.resume(paused, Some(Ok(1))),
+            Resume::NoSpace | Resume::ShortWrite => {
+                listener.resume(paused, Some(Err(libc::ENOSPC)))
+            }
+            Resume::Kill => self.kill(),
+        }
+        self.held_up += taken.elapsed();
     }
 
     /// For how long we have held the subject up since this was last asked.
@@ -274,6 +282,32 @@ impl Drop for Process {
     }
 }
 
+/// Lets calls go ahead until `is_started`. The subject may be running by then, so its first call on a
+/// file is returned unanswered: on a busy machine it could otherwise make all of its calls unseen.
+fn answer_start(listener: &Listener, is_started: impl Fn() -> bool) -> Option<Paused> {
+    let (mut subject, mut first_call) = (None, None);
+    while !is_started() {
+        let mut polled = [PollFd::new(listener, PollFlags::IN)];
+        let moment = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
+        let _only_if_interrupted = rustix::event::poll(&mut polled, Some(&moment));
+        let is_waiting = polled[0].revents().contains(PollFlags::IN);
+        let Some(paused) = is_waiting.then(|| listener.take()).flatten() else { continue };
+        match paused.call() {
+            Some(call) if call.effect == Effect::Run => {
+                subject.get_or_insert(call.thread);
+            }
+            // A start that fails only writes to a pipe afterwards, so it is never held up.
+            Some(call) if subject == Some(call.thread) && !call.paths.is_empty() => {
+                first_call = Some(paused);
+                continue;
+            }
+            _ => {}
+        }
+        listener.resume(&paused, None);
+    }
+    first_call
+}
+
 fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
@@ -322,15 +356,42 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_call_that_the_starting_thread_makes_as_it_ends_is_answered() {
+    /// Makes the thread that is about to be traced slow to end.
+    fn pauses_all(_: Effect) -> bool {
         thread_local!(static LAST_ACT: OpensAtTheEnd = const { OpensAtTheEnd });
-        // This is asked on the thread that is about to be traced.
-        let pauses = |_| LAST_ACT.with(|_| true);
+        LAST_ACT.with(|_| true)
+    }
+
+    fn spawn_slowly(command: Command) -> io::Result<Process> {
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {
-            sender.send(Process::spawn(Command::new("true"), None, Some(pauses))).unwrap();
+            sender.send(Process::spawn(command, None, Some(pauses_all))).unwrap();
         });
-        receiver.recv_timeout(Duration::from_secs(60)).expect("no deadlock").unwrap();
+        receiver.recv_timeout(Duration::from_secs(60)).expect("no deadlock")
+    }
+
+    #[test]
+    fn the_calls_of_the_starting_thread_and_of_a_failed_start_are_answered() {
+        spawn_slowly(Command::new("true")).unwrap();
+        let error = spawn_slowly(Command::new("no-such-program")).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::NotFound);
+    }
+
+    #[test]
+    fn a_subject_that_is_quicker_than_the_starting_thread_is_still_seen() {
+        let mut command = Command::new("cat");
+        command.arg("/no-such-file");
+        let mut process = spawn_slowly(command).unwrap();
+        if process.listener.is_none() {
+            return crate::skip::not_tested("this kernel cannot pause a process");
+        }
+        let mut lookups = Vec::new();
+        while process.ending().is_none() {
+            process.attend(Duration::from_millis(10), &mut |call| {
+                lookups.extend(call.lookups.clone());
+                Resume::GoAhead
+            });
+        }
+        assert!(lookups.contains(&"/no-such-file".into()), "{lookups:?}");
     }
 }

@@ -51,6 +51,7 @@ fn install(rules: &[Rule], flags: libc::c_ulong) -> io::Result<libc::c_int> {
 pub(crate) struct Listener(OwnedFd);
 
 /// A thread that waits to make a system call.
+#[derive(Debug)]
 pub(super) struct Paused {
     id: u64,
     pub thread: u32,

@@ -91,8 +91,9 @@ pub(super) fn traced() -> impl Iterator<Item = &'static Traced> {
     COMMON.iter().chain(OLDER)
 }
 
+/// The start of a program is always paused, since that is how a subject's calls are told from ours.
 pub(in crate::lab::os) fn rules(pauses: fn(Effect) -> bool) -> Vec<Rule> {
-    let rules = traced().filter(|traced| pauses(traced.effect)).flat_map(
+    let rules = traced().filter(|traced| traced.effect == Run || pauses(traced.effect)).flat_map(
         |&Traced { number, unless, .. }| {
             let exception = unless.map(|_| Rule { number, only_if: unless, action: Action::Allow });
             exception.into_iter().chain([Rule { number, only_if: None, action: Action::Pause }])
