@@ -57,7 +57,7 @@ fn check_name(path: &str, rules: Rules) -> Result<(), String> {
     })
 }
 
-fn check_secrets(Draft { before, after, .. }: &Draft) -> Result<(), String> {
+fn check_secrets(Draft { before, after }: &Draft) -> Result<(), String> {
     let Some(secret) = added_secrets(after.as_bytes(), before.as_bytes()).into_iter().next() else {
         return Ok(());
     };
@@ -69,7 +69,7 @@ fn check_secrets(Draft { before, after, .. }: &Draft) -> Result<(), String> {
     ))
 }
 
-fn check_hidden_text(Draft { before, after, .. }: &Draft) -> Result<(), String> {
+fn check_hidden_text(Draft { before, after }: &Draft) -> Result<(), String> {
     // Deleting an emoji can leave its selector behind, and that adds nothing.
     let mut old = before.matches(hidden::is_invisible);
     if after.matches(hidden::is_invisible).all(|new| old.any(|old| old == new)) {
