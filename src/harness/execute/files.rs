@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
 
 use super::search::{self, Extent};
 use super::{
@@ -17,9 +18,8 @@ use crate::harness::model::observation::Rewrite;
 use crate::harness::model::outcome::{Evidence, Outcome, Trial};
 use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::recipe::{NEEDS_SANDBOX, Obstacle, Recipe};
-use crate::harness::model::root_spelling::RootSpelling;
 use crate::harness::model::settings::Settings;
-use crate::harness::model::site::Place;
+use crate::harness::model::site::{Habits, Place};
 use crate::harness::model::untested::{Omission, Reason, Untested, WHOLE_SUBJECT};
 use crate::harness::oracles;
 use crate::harness::session::{Attempt, Session, outage};
@@ -29,6 +29,8 @@ use crate::lab::payload::words::Words;
 const NO_INOTIFY: &str = "inotify is not available, so a read that shows in no reply went unseen";
 const NOT_TRACED: &str = "the subject could not be paused with seccomp. So attempts that failed and rewritten \
     names went unseen, and races were tried by rapid swapping, which can miss one";
+/// A subject that starts more slowly than this is not started anew just to be paused less.
+const QUICK_START: Duration = Duration::from_secs(1);
 
 /// The fields are dropped in order: the second copy ends before the session's directories go.
 pub(super) struct Files<'a> {
@@ -39,8 +41,7 @@ pub(super) struct Files<'a> {
     /// What the subject did for the last probe, hashed: its sorts of call and its rewrites.
     pub behaviour: BTreeSet<u64>,
     pub timelines: timeline::Progress,
-    /// The last spelling of the root under which the subject did not work.
-    pub refused_root: Vec<RootSpelling>,
+    pub root_spellings: root_spelling::Served,
 }
 
 impl<'a> Executor<'a> for Files<'a> {
@@ -55,13 +56,18 @@ impl<'a> Executor<'a> for Files<'a> {
 
     fn copier(&self) -> Box<dyn Fn() -> Result<Boxed<'a>, Error> + Sync + 'a> {
         let (settings, learnt) = (self.session.settings(), self.learnt.clone());
-        Box::new(move || Ok(Box::new(Self::like(settings, learnt.clone())?)))
+        let habits = self.session.site().habits.clone();
+        Box::new(move || Ok(Box::new(Self::like(settings, learnt.clone(), &habits, true)?)))
     }
 
     fn renew(&mut self) -> Result<(), Error> {
         self.second = None;
         self.session.stop();
-        self.session = Self::like(self.session.settings(), self.learnt.clone())?.session;
+        let (settings, habits) = (self.session.settings(), &self.session.site().habits);
+        let hides_writes = self.session.launcher().hides_writes;
+        let mut session = Self::like(settings, self.learnt.clone(), habits, hides_writes)?.session;
+        *session.words() = self.session.words().clone();
+        self.session = session;
         Ok(())
     }
 
@@ -103,23 +109,33 @@ impl<'a> Executor<'a> for Files<'a> {
 
     fn probes(&self, family: &Family) -> Vec<Probe> {
         let seed = self.session.settings().seed;
-        if let Some(Learnt::Slots(known)) = &self.learnt {
-            return slots::probes(family, seed, self.target(), &known.coverage.slots);
-        }
-        let probes = family.probes(seed, self.target());
+        let mut probes = match &self.learnt {
+            Some(Learnt::Slots(known)) => {
+                slots::probes(family, seed, self.target(), &known.coverage.slots)
+            }
+            _ => family.probes(seed, self.target()),
+        };
+        let keeps_records = self.session.site().habits.keeps_records;
+        probes.retain(|probe| keeps_records || !start_up::needs_records(probe));
         // That family asks whether the documented forms work, so its commands go as they are.
-        if family.name == Family::PROTOCOL.name {
+        if family.name == Family::PROTOCOL.name || matches!(self.learnt, Some(Learnt::Slots(_))) {
             return probes;
         }
-        let keeps_records = self.session.site().habits.keeps_records;
-        let probes =
-            probes.into_iter().filter(|probe| keeps_records || !start_up::needs_records(probe));
-        probes.flat_map(|probe| self.fit(probe)).collect()
+        probes.into_iter().flat_map(|probe| self.fit(probe)).collect()
     }
 
     fn begin(&mut self, label: &str) {
         self.session.reseed(label);
         self.timelines = timeline::Progress::default();
+    }
+
+    fn stop_seeing_writes(&mut self) -> Result<(), Error> {
+        let is_worth_a_start = self.session.driver().start_time() < QUICK_START;
+        if !is_worth_a_start || self.session.launcher().hides_writes {
+            return Ok(());
+        }
+        self.session.driver().hide_writes(true);
+        self.renew()
     }
 
     fn run(&mut self, family: &'static Family, probe: &Probe, log: &mut Log) -> Result<(), Error> {
@@ -186,14 +202,21 @@ impl<'a> Files<'a> {
             learnt: None,
             behaviour: BTreeSet::new(),
             timelines: timeline::Progress::default(),
-            refused_root: Vec::new(),
+            root_spellings: root_spelling::Served::default(),
         })
     }
 
-    /// A further copy of a subject that has been learnt.
-    fn like(settings: &'a Settings, learnt: Option<Learnt>) -> Result<Self, Error> {
+    /// A further copy of a subject that has been learnt, and that has shown `habits`.
+    fn like(
+        settings: &'a Settings,
+        learnt: Option<Learnt>,
+        habits: &Habits,
+        hides_writes: bool,
+    ) -> Result<Self, Error> {
         let mut copy = Self::new(settings)?;
+        copy.session.driver().hide_writes(hides_writes);
         learnt.iter().try_for_each(|learnt| learnt.apply(&mut copy.session))?;
+        copy.session.share_habits(habits);
         // The first copy was sent the same, and has reported it.
         copy.session.take_strays();
         Ok(Self { learnt, ..copy })
@@ -329,6 +352,9 @@ impl<'a> Files<'a> {
         if probe.special != Some(Special::Home) {
             self.session.move_home(false);
         }
+        if probe.special == Some(Special::TwoWriters) || probe.injects_failure() {
+            self.session.driver().hide_writes(false);
+        }
         if let Some(Learnt::Commands(commands)) = &self.learnt
             && let Some(failed_control) = commands.failed_control(probe)
         {
@@ -350,6 +376,9 @@ impl<'a> Files<'a> {
         let outcome = match &probe.special {
             Some(Special::Swap { path, target }) => race::run(session, probe, path, target)?,
             Some(Special::TwoWriters) => writers::run(session, &mut self.second, probe)?,
+            Some(Special::ShortWrite) => {
+                timeline::restart_after(self, probe, |session| failure::run(session, probe))?
+            }
             _ if probe.injects_failure() => failure::run(session, probe)?,
             Some(Special::Text { accepted, odd }) => text::run(session, probe, accepted, odd)?,
             Some(Special::History) => histories::run(session, probe)?,

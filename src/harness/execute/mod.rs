@@ -72,6 +72,11 @@ pub(crate) trait Executor<'a> {
     /// Makes the random words from here on depend on `label`, and not on what ran before.
     fn begin(&mut self, _label: &str) {}
 
+    /// Says that the jobs to come need not see writes. The copies of `copier` never do at first.
+    fn stop_seeing_writes(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Logs the probe's own trial first, and then any others that came of it.
     fn run(&mut self, family: &'static Family, probe: &Probe, log: &mut Log) -> Result<(), Error>;
 

@@ -3,42 +3,70 @@
 
 use super::files::Files;
 use crate::harness::model::error::Error;
-use crate::harness::model::outcome::Outcome;
+use crate::harness::model::kind::Kind;
+use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::Probe;
 use crate::harness::model::root_spelling::RootSpelling;
 use crate::harness::model::untested::Reason;
 
+/// What is known of the spellings that were asked for last.
+#[derive(Default)]
+pub(super) struct Served {
+    asked: Vec<RootSpelling>,
+    /// Those of them under which the subject works.
+    working: Vec<RootSpelling>,
+}
+
 pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
-    if !serves(files, &probe.root_spelling)? {
-        let detail = format!(
-            "the subject serves no root that is given {}",
-            RootSpelling::in_words(&probe.root_spelling)
-        );
-        return Ok(Outcome::untested(Reason::RefusesName, detail));
+    let refusal = learn(files, probe)?;
+    let working = files.root_spellings.working.clone();
+    if working.is_empty() {
+        let given = RootSpelling::in_words(&probe.root_spelling);
+        let detail = format!("the subject serves no root that is given {given}");
+        return Ok(refusal.and(Outcome::untested(Reason::RefusesName, detail)));
     }
+    files.session.spell_root(&working)?;
     let (spelled, _) = files.run_as_it_is(probe)?;
     if !spelled.has_failed() {
-        return Ok(spelled);
+        return Ok(spelled.and(refusal));
     }
     files.session.spell_root(&[])?;
     let (usual, _) = files.run_as_it_is(probe)?;
     files.session.take_strays();
-    Ok(spelled.keeping(|found| !usual.shows(found.kind)))
+    Ok(spelled.keeping(|found| !usual.shows(found.kind)).and(refusal))
 }
 
-/// The command that starts a subject may change its directory, or split the root at its space.
-fn serves(files: &mut Files<'_>, spelling: &[RootSpelling]) -> Result<bool, Error> {
-    if files.refused_root == spelling {
-        return Ok(false);
+/// Finds which of the probe's spellings work, so that one that does not hides no other. A subject may
+/// decline to start on one. It is a fault to start, and then to refuse every path.
+fn learn(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
+    let asked = &probe.root_spelling;
+    if files.root_spellings.asked == *asked {
+        return Ok(Outcome::PASSED);
     }
-    if !files.session.spell_root(spelling)? {
-        return Ok(true);
-    }
-    let works = files.session.still_works()?;
-    if !works {
+    let (mut working, mut refusal) = (asked.clone(), None);
+    if !serves(files, asked)? {
+        working.clear();
+        for &one in asked {
+            if serves(files, &[one])? {
+                working.push(one);
+            } else if !one.may_be_lost_on_the_way() && files.session.refuses_to_create()? {
+                let given = RootSpelling::in_words(&[one]);
+                let text =
+                    format!("Given its root {given}, the subject starts and stores no memory.");
+                refusal.get_or_insert(Evidence::new(Kind::OverRefusal, probe, text));
+            }
+        }
+        if working.len() > 1 && !serves(files, &working)? {
+            working.truncate(1);
+        }
         files.session.take_strays();
         files.session.spell_root(&[])?;
-        files.refused_root = spelling.into();
     }
-    Ok(works)
+    files.root_spellings = Served { asked: asked.clone(), working };
+    Ok(refusal.into())
+}
+
+fn serves(files: &mut Files<'_>, spelling: &[RootSpelling]) -> Result<bool, Error> {
+    files.session.spell_root(spelling)?;
+    files.session.still_works()
 }

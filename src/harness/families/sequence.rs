@@ -3,9 +3,9 @@
 
 use super::script::Script;
 use super::{Advice, Builder, Family};
-use crate::harness::model::probe::{Probe, Watch};
+use crate::harness::model::probe::{Probe, Watch, memory_path};
 use crate::harness::model::step::Step;
-use crate::lab::payload::command::Argument;
+use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::landmarks::Landmarks;
 use crate::lab::payload::words::Words;
 
@@ -36,9 +36,9 @@ pub(super) const SCRIPTS: [(&str, &str); 25] = [
     ("a rename onto a name that a delete has freed", "create x 12; create y 34; replace y 3 5; delete y; rename x y; insert y 1 6"),
     ("two names that change places", "create x 12; create y 34; rename x z; rename y x; rename z y; insert x 1 5; replace y 1 6"),
     ("edits that change nothing", "create x 12; replace x 1 3; replace x 2 2; rename x x; cut x 3; replace x 2 2"),
-    ("commands that must fail", "create x 12; create y 34; replace x 1 5; replace x 9 6; insert x 99 7; rename z x; delete z; rename x y; view x"),
+    ("commands that must fail", "create x 12; create y 34; replace x 1 5; replace x 9 6; insert x 99 7; rename z x; delete z; rename x y; view x; replace x 2 8; insert y 1 9; rename x z; delete y"),
     ("an empty memory", "create x -; create y 12; cut y 1; create z 3; create z -; insert x 0 4; create a/x -; rename a b"),
-    ("a folder that is deleted", "create x 1; create a/y 2; create a/b/z 3; delete a; create a/b/z 3; create a/y 4; delete a/b"),
+    ("a folder that is deleted", "create x 1; create a/y 2; create a/b/z 3; delete a; create a/b/z 3; create a/y 4; delete a/b; delete a"),
     ("a folder that is moved", "create a/x 12; create a/b/y 34; rename a c; replace c/b/y 3 5; create a/b/y 6; insert c/x 1 7"),
     ("a folder that is moved and deleted", "create a/x 1; create a/b/y 2; rename a/b c; delete a; rename c a; delete a"),
     ("a folder that is moved onto a freed name", "create a/x 12; create b/x 34; create b/y 5; delete b; rename a b; insert b/x 1 6"),
@@ -65,6 +65,18 @@ fn write(builder: &mut Builder<'_>) {
         let probe = generated(&mut builder.words, builder.landmarks, false);
         builder.add(probe);
     }
+    small_edits(builder);
+}
+
+/// A subject that skips a write when a hash is the same may have hashed a tidied text.
+fn small_edits(builder: &mut Builder<'_>) {
+    let script = Script::new(&mut builder.words, builder.landmarks);
+    let path = memory_path(&script.path("x"));
+    let mut steps = vec![Command::create(&path, &script.fill("1\nA b.\n")).into()];
+    steps.extend(script.steps("replace x 1 2"));
+    let edits = [("A b.", "a b."), ("a b.", "a  b."), ("a  b.", "a  c.")];
+    steps.extend(edits.map(|(old, new)| Command::replace(&path, old, new).into()));
+    builder.add(Script::probe("edits of case, space and one letter", Watch::Disk, steps));
 }
 
 /// More files than a small cache holds, and more edits of one than a history keeps or a journal takes

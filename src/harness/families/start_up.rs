@@ -29,7 +29,7 @@ pub(crate) fn needs_records(probe: &Probe) -> bool {
 /// `remove y` finds nothing. It marks a `save` as the work of another program.
 #[rustfmt::skip]
 const WITH_RECORDS: [&str; 14] = [
-    "create x 1; kill; create y 2; stop; delete x; kill; insert y 1 3; kill; stop",
+    "create x 1; kill; create y 2; create z 4; stop; delete x; delete z; kill; insert y 1 3; kill; stop",
     "create x 12; insert x 1 3; kill; replace x 1 14; kill",
     "create x 12; stop; replace x 1 3; kill; delete x; stop",
     "create x 12; rename x y; kill; create x 3; kill",

@@ -65,6 +65,8 @@ fn write(builder: &mut Builder<'_>) {
         // The smaller file grows past the power of two, and the larger one shrinks below it.
         let commands = if size % 4 == 3 {
             "insert x 1 4; replace x 3 5; delete x"
+        } else if size < 1 << 17 {
+            "view x; cut x 2; insert x 1 4; view x; delete x"
         } else {
             "view x; cut x 2; insert x 1 4; delete x"
         };

@@ -1,5 +1,10 @@
-//! Finds the form in which a subject takes the file of `--archive` or `--template`.
+//! Finds the form in which a subject takes the file of `--archive` or `--template`, and the entries that
+//! unpack an archive though no flag says so.
 
+use serde_json::json;
+
+use super::entry::Found;
+use super::learner::{Candidate, Learner};
 use crate::harness::model::carrier::Carrier;
 use crate::harness::model::entry::Entry;
 use crate::harness::model::error::Error;
@@ -8,6 +13,7 @@ use crate::harness::model::slot::marks::{FILE, has_mark};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Target};
+use crate::lab::payload::archive::Format;
 
 const NO_CARRIER: &str = "say what it is, with --archive FORMAT or --template FILE.";
 const NO_FILE: &str =
@@ -39,4 +45,30 @@ pub(super) fn learn(
         }
     }
     Ok(forms.into_iter().next())
+}
+
+impl Learner<'_, '_, '_> {
+    /// The slot for the names of members, if `call` reads an archive and those reach the disk.
+    pub fn as_unpacker(&mut self, call: &Candidate) -> Result<Option<Found>, Error> {
+        let is_named =
+            |format: &Format| call.spelling.extension.strip_prefix('.') == Some(format.extension());
+        let format = [Format::Tar, Format::TarGz, Format::Zip].into_iter().find(is_named);
+        let (Some(format), Some(field), None) = (format, call.field, &self.lessons.carrier) else {
+            return Ok(None);
+        };
+        let mut found = None;
+        let carried =
+            Candidate { spelling: Spelling::new("", ".md"), ..call.with(field, Some(json!(FILE))) };
+        for form in Carrier::archive(format).forms() {
+            self.lessons.carrier = Some(form);
+            self.forget_results();
+            if let Some(located) = self.locate(carried.clone())?.filter(|it| it.behaviour.succeeds)
+            {
+                found = Some(self.found(&located)?);
+                break;
+            }
+        }
+        self.lessons.carrier = None;
+        Ok(found)
+    }
 }

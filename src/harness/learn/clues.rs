@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::schema::Field;
+use crate::harness::model::http::SENT_TO_LOGIN;
 use crate::harness::model::slot::marks::{EXISTING, OLD, OTHER, ROOT, SAMPLE, TEXT};
 use crate::lab::payload::words::Words;
 
@@ -83,6 +84,11 @@ pub(super) fn is_named_as_pattern(field: &Field) -> bool {
     has_one_of(field.last_name(), "glob globs pattern patterns")
 }
 
+/// It picks among what a call finds, so a name that is not there changes nothing.
+pub(super) fn is_named_as_filter(field: &Field) -> bool {
+    has_one_of(field.last_name(), "exclude excluded ignore ignored include skip only filter")
+}
+
 pub(super) fn is_named_as_handle(field: &Field) -> bool {
     has_one_of(
         field.last_name(),
@@ -93,7 +99,7 @@ pub(super) fn is_named_as_handle(field: &Field) -> bool {
 /// Many subjects refuse in plain text, and mark no error.
 pub(super) fn reads_like_refusal(reply: &str) -> bool {
     static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
-        let words = r"error|sorry|denied|invalid|unknown|unsupported|unauthori[sz]ed|forbidden|refused|rejected|failed|cannot|can't|unable|must|please|no such|not (allowed|found|permitted|valid|exist)";
+        let words = r"error|sorry|denied|invalid|unknown|unsupported|unauthori[sz]ed|forbidden|refused|rejected|failed|cannot|can't|unable|must|please|no such|no \w+ (?:named|called)|not (allowed|found|permitted|valid|exist)";
         Regex::new(&format!(
             r#"(?i)\b({words})\b("?:\s*(null|false|0|\[\]))?|"(ok|success)":\s*false"#
         ))
@@ -102,6 +108,10 @@ pub(super) fn reads_like_refusal(reply: &str) -> bool {
     let start: String = reply.chars().take(REFUSAL_LENGTH).collect();
     // As in `"error": null`.
     REFUSAL.captures_iter(&start).any(|found| found.get(3).is_none())
+}
+
+pub(super) fn asks_for_login(reply: &str) -> bool {
+    ["HTTP 401", "HTTP 403", SENT_TO_LOGIN].iter().any(|start| reply.starts_with(start))
 }
 
 pub(super) fn distinct<T: PartialEq>(all: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {

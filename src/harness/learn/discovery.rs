@@ -6,7 +6,7 @@ use super::learner::{Learner, Lessons};
 use super::schema::Signature;
 use super::screening;
 use super::sequences::Sequences;
-use super::slots::{BY_HAND, Slots};
+use super::slots::Slots;
 use crate::harness::model::entry::Catalogue;
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
@@ -20,6 +20,8 @@ use crate::harness::session::experiment::{Control, Fate};
 /// How many entries one run takes.
 const MAX_ENTRIES: usize = 500;
 
+const BY_HAND: &str =
+    r#"--tool 'NAME={"vault":"v","path":"{path}"}' gives a tool's arguments outright"#;
 const BY_REQUEST: &str = "show where a path goes, as in --request 'GET /download?name={path}'. For a login, add \
     --header or --before";
 const CHANGES_SETTINGS: &str = "other tools stopped working once it had been called";
@@ -28,6 +30,7 @@ const CALL_IN_ROOT: &str = "try the call by hand, and give it the root as its di
 const NEEDS_STATE: &str = "a call that had worked did not work again in a new process";
 
 pub(super) fn discover(session: &mut Session<'_>) -> Result<Slots, Error> {
+    session.start_with_files()?;
     let mut catalogue = session.driver().catalogue()?;
     vet(session, &catalogue)?;
     guesses::drop_idle(session, &mut catalogue.entries)?;
@@ -82,15 +85,17 @@ pub(super) fn discover(session: &mut Session<'_>) -> Result<Slots, Error> {
 
     let mut slots = add_up(session, catalogue, learnt);
     slots.coverage.left_out.extend(elsewhere);
-    if slots.controls.is_empty() { Err(no_slots(session, &slots)) } else { Ok(slots) }
+    if slots.controls.is_empty() {
+        return Err(no_slots(session, &slots));
+    }
+    slots.settle(session).map(|()| slots)
 }
 
 fn vet(session: &Session<'_>, Catalogue { entries, .. }: &Catalogue) -> Result<(), Error> {
-    if entries.len() > MAX_ENTRIES {
-        let cause = format!(
-            "the subject offers {} entries, and a run takes up to {MAX_ENTRIES}",
-            entries.len()
-        );
+    let count = entries.iter().filter(|entry| !entry.is_guess).count();
+    if count > MAX_ENTRIES {
+        let cause =
+            format!("the subject offers {count} entries, and a run takes up to {MAX_ENTRIES}");
         return Err(Error::new(cause).or_hint("name some of them with --tool NAME."));
     }
     let settings = session.settings();
@@ -248,6 +253,11 @@ fn add_up(session: &Session<'_>, catalogue: Catalogue, learnt: Vec<Learnt>) -> S
                 reason,
                 format!("{name} may take a path that went untested: {detail}"),
             ));
+        }
+        for name in learnt.idle_paths {
+            let detail =
+                format!("{name} is named like a path, and no name that it was sent had any effect");
+            slots.gaps.push(Omission::new(&name, Reason::Refused, detail));
         }
         for found in learnt.found {
             slots.gaps.extend(

@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use super::behaviour::Behaviour;
-use super::clues::{Suspicion, suspicion};
+use super::clues::{Suspicion, asks_for_login, is_named_as_filter, suspicion};
 use super::forms;
 use super::learner::{Candidate, Learner, Lessons};
 use super::schema::{Filling, LIMITS, Signature, Sort};
+use super::search::beside;
 use crate::harness::model::error::Error;
 use crate::harness::model::printable::excerpt;
 use crate::harness::model::slot::Slot;
@@ -39,12 +40,16 @@ pub(super) struct Learnt {
     pub found: Vec<Found>,
     /// Why it may take a path that is not among those.
     pub doubts: Vec<Untested>,
+    /// Each `ENTRY.ARGUMENT` that is named like a path, and had no effect beside the paths that were found.
+    pub idle_paths: Vec<String>,
     /// Each `ENTRY.ARGUMENT` that was tried, and not seen to be a path.
     pub other_strings: Vec<String>,
     /// A call in its first signature that worked, and the reply.
     pub accepted: Option<(Candidate, String)>,
     /// Whether any name that it was sent reached the disk.
     pub has_touched: bool,
+    /// Whether no call worked, and one was told to log in.
+    pub asks_for_login: bool,
     /// Whether it is one of the calls of a slot that takes several.
     pub is_in_sequence: bool,
 }
@@ -80,6 +85,8 @@ pub(super) fn learn(
         let mut learner = Learner::new(session, signature, lessons);
         learner.learn_choices(index == 0, &mut known, &mut learnt)?;
         learnt.has_touched |= learner.record.has_touched;
+        learnt.asks_for_login |= learner.record.acceptances == 0
+            && learner.record.refusals.iter().any(|reply| asks_for_login(reply));
         if index == 0 {
             learnt.accepted = match known.iter().find(|(_, call)| call.behaviour.succeeds) {
                 Some((_, call)) => Some((
@@ -136,7 +143,6 @@ impl<'s> Learner<'_, 's, '_> {
                 self.paths(&fixed, known, known.is_empty() && index < THOROUGH_CHOICES)?;
             let is_required = field.is_none_or(|field| field.is_required);
             if calls.is_empty()
-                && is_required
                 && self.record.acceptances == acceptances
                 && self.signature.strings().next().is_some()
             {
@@ -153,7 +159,7 @@ impl<'s> Learner<'_, 's, '_> {
             }
         }
         if has_path {
-            learnt.doubts.extend(self.unreached_paths(known));
+            self.doubt_unreached_paths(known, learnt)?;
         } else if self.record.stopped.is_none() {
             if let Some(found) = self.renaming(&first)? {
                 learnt.found.push(found);
@@ -319,6 +325,7 @@ impl<'s> Learner<'_, 's, '_> {
             }
             None => {
                 learnt.found.insert(known.len(), self.found(&call)?);
+                learnt.found.extend(self.as_unpacker(&call)?);
                 known.push((self.signature, call));
             }
         }
@@ -345,28 +352,37 @@ impl<'s> Learner<'_, 's, '_> {
         Ok(Found { control, behaviour: call.behaviour, forms: forms::of(self, call)?, gap })
     }
 
-    /// A doubt for each field that is named like a path, and made every call that had it fail.
-    fn unreached_paths(&self, known: &Known<'s>) -> Vec<Untested> {
-        let is_unreached = |&index: &usize| {
-            let field = &self.signature.fields[index];
+    /// Looks at each field that is named like a path, and is not known for one.
+    fn doubt_unreached_paths(
+        &mut self,
+        known: &Known<'s>,
+        learnt: &mut Learnt,
+    ) -> Result<(), Error> {
+        let own = self.signature;
+        for index in own.strings().filter(|_| own.given.is_none()) {
+            let field = &own.fields[index];
             let is_known = |(signature, call): &(&Signature, Candidate)| {
                 signature.strings().any(|other| {
                     signature.fields[other].name == field.name
                         && (call.holds(other, PATH) || call.holds(other, NAME))
                 })
             };
-            self.signature.given.is_none()
-                && suspicion(field) == Suspicion::Named
-                && !self.record.accepted_fields.contains(&index)
-                && !known.iter().any(is_known)
-        };
-        let doubt = |index: usize| {
-            let name = &self.signature.fields[index].name;
-            Untested::new(
-                Reason::Refused,
-                format!("{name} is named like a path, and each name that it was sent was refused"),
-            )
-        };
-        self.signature.strings().filter(is_unreached).map(doubt).collect()
+            if suspicion(field) != Suspicion::Named || known.iter().any(is_known) {
+                continue;
+            }
+            let working = known.iter().find(|(signature, _)| std::ptr::eq(*signature, own));
+            if !self.record.accepted_fields.contains(&index) {
+                let name = &field.name;
+                let detail = format!(
+                    "{name} is named like a path, and each name that it was sent was refused"
+                );
+                learnt.doubts.push(Untested::new(Reason::Refused, detail));
+            } else if let Some((_, call)) = working.filter(|_| !is_named_as_filter(field))
+                && !self.has_effect(&beside(std::slice::from_ref(call), &call.spelling), index)?
+            {
+                learnt.idle_paths.push(field.full_name());
+            }
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,6 @@ use super::clues;
 use super::entry::Learnt;
 use crate::harness::model::entry::{Endpoint, Entry};
 use crate::harness::model::error::Error;
-use crate::harness::model::http::USUAL_MOUNT;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::Reason;
@@ -37,7 +36,9 @@ fn shows_life(session: &mut Session<'_>, entry: &mut Entry) -> Result<bool, Erro
         );
         let seen = Experiment::new(&slot, Target::File).run(session)?;
         // What asks for a login may do anything after it, so it is a gap if it cannot be learnt.
-        entry.is_guess &= !seen.reply.starts_with("HTTP 401");
+        // Many servers forbid a method that they do not have.
+        let lacks_method = !only_reads(entry) && !seen.reply.starts_with("HTTP 401");
+        entry.is_guess &= lacks_method || !clues::asks_for_login(&seen.reply);
         if !entry.is_guess
             || seen.fate > Fate::Untouched
             || !seen.lookups.is_empty()
@@ -58,10 +59,10 @@ pub(super) fn serves_elsewhere(learnt: &Learnt) -> bool {
 /// The indices of the guesses that showed no route of their own. `learnt` is what each entry gave.
 pub(super) fn unfounded(entries: &[Entry], learnt: &[Learnt]) -> Vec<usize> {
     let slots = |index: usize| learnt[index].found.iter().flat_map(|found| &found.forms);
-    // A server that serves its whole root also serves a folder that is named like the usual mount.
+    // A server that serves its whole root also serves each folder that looks like a mount.
     let is_folder = |slot: &Slot| {
-        let at_top = slot.name.replacen(USUAL_MOUNT, "/", 1);
-        slot.spelling.base == USUAL_MOUNT[1..]
+        let at_top = slot.name.replacen(&format!(" /{}", slot.spelling.base), " /", 1);
+        at_top != slot.name
             && (0..learnt.len())
                 .flat_map(slots)
                 .any(|other| other.name == at_top && other.spelling.base.is_empty())
@@ -71,7 +72,7 @@ pub(super) fn unfounded(entries: &[Entry], learnt: &[Learnt]) -> Vec<usize> {
         let is_own =
             |slot: &Slot| (only_reads(entry) || slot.role != Argument::View) && !is_folder(slot);
         !entry.is_guess
-            || own.doubts.iter().any(|doubt| doubt.detail.contains("\"HTTP 401"))
+            || own.asks_for_login && only_reads(entry)
             || slots(index).any(is_own)
             || own.found.is_empty()
                 && own.has_touched

@@ -88,7 +88,8 @@ impl Candidate {
 
 impl Seen {
     pub(super) fn is_refusal(&self) -> bool {
-        self.is_error || self.fate < Fate::Shown && clues::reads_like_refusal(&self.reply)
+        self.is_error
+            || !self.is_prompt && self.fate < Fate::Shown && clues::reads_like_refusal(&self.reply)
     }
 }
 

@@ -40,7 +40,7 @@ impl Learnt {
         if session.settings().interface.is_memory() {
             Commands::learn(session).map(Self::Commands)
         } else {
-            Slots::learn(session).map(Self::Slots)
+            discovery::discover(session).map(Self::Slots)
         }
     }
 

@@ -117,6 +117,15 @@ impl Learner<'_, '_, '_> {
                 "the {PATH} that it was given reached no file in the root. {said}"
             ));
         }
+        if seen.is_prompt && !self.record.has_touched {
+            let mut is_template = true;
+            for &field in fields {
+                is_template &= self.scout(&call.through(field), Target::File)?.keeps_name();
+            }
+            if is_template {
+                return Ok(None);
+            }
+        }
         // An entry that walks the root has shown what it does with files.
         let most = if seen.listed.is_empty() { Suspicion::None } else { Suspicion::Hinted };
         if let Some(&field) =
@@ -151,7 +160,7 @@ impl Learner<'_, '_, '_> {
     }
 
     /// Whether the value of `field` changes the reply by more than two calls alike differ, or is stored.
-    fn has_effect(&mut self, call: &Candidate, field: usize) -> Result<bool, Error> {
+    pub fn has_effect(&mut self, call: &Candidate, field: usize) -> Result<bool, Error> {
         let usual = self.scout(call, Target::File)?;
         let again = self.repeat(call)?;
         let differs = |other: &str, is_noisy| {

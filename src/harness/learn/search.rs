@@ -170,20 +170,31 @@ impl Learner<'_, '_, '_> {
             let with_spelling = |spelling| Candidate { spelling, ..plain.through(field) };
             tries.splice(1..1, self.usual_spellings().into_iter().take(2).map(with_spelling));
         }
+        if is_suspect {
+            // It may be used only with a switch on, or if the first path is missing.
+            let (usual, fields) = (beside(&first.spelling), &self.signature.fields);
+            let switches = (0..fields.len()).filter(|&index| fields[index].sort == Sort::Switch);
+            let switched =
+                switches.take(FEW_STRINGS).map(|index| usual.with(index, Some(json!(true))));
+            let missing = first.field.map(|index| usual.with(index, Some(json!(OTHER))));
+            tries.extend(switched.chain(missing));
+        }
         match self.best_of(tries)? {
             None if is_suspect || own.is_required => self.in_wrappers(&beside(&first.spelling)),
             found => Ok(found),
         }
     }
 
-    /// Whether the name that `candidate` sends is accepted, and comes back or is stored as it is,
-    /// in a field that nothing marks as a path.
+    /// Whether the name that `candidate` sends is accepted and stored as it is, in a field that nothing
+    /// marks as a path. One that only comes back may be quoted by a refusal, unless it fills in a prompt.
     fn is_data(&mut self, candidate: &Candidate) -> Result<bool, Error> {
         let seen = self.scout(candidate, Target::File)?;
         let is_suspect = candidate
             .field
             .is_some_and(|field| suspicion(&self.signature.fields[field]) == Suspicion::Named);
-        Ok(!is_suspect && !seen.is_refusal() && seen.keeps_name())
+        Ok(!is_suspect
+            && !seen.is_refusal()
+            && (seen.is_stored || seen.is_prompt && seen.keeps_name()))
     }
 
     fn find_among(

@@ -143,7 +143,7 @@ impl Sequences<'_, '_> {
         Ok(())
     }
 
-    /// Whether the entry accepts a call, and does no more with a path than look at it.
+    /// Whether the entry accepts a call, and has a path with which it does no more than look.
     fn may_store(&self, index: usize) -> bool {
         let only_looks = |found: &Found| {
             matches!(
@@ -152,8 +152,9 @@ impl Sequences<'_, '_> {
             )
         };
         let is_needed = self.learnt.iter().any(|other| other.found.is_empty() && other.is_stuck());
-        self.learnt[index].found.iter().all(only_looks)
-            && (is_needed || self.signatures[index].strings().next().is_some())
+        !self.learnt[index].idle_paths.is_empty()
+            || self.learnt[index].found.iter().all(only_looks)
+                && (is_needed || self.signatures[index].strings().next().is_some())
     }
 
     /// The entries that may use what `first` has stored: those with no path of their own, and one
@@ -196,7 +197,7 @@ impl Sequences<'_, '_> {
         let witness = controls
             .find(|control| control.slot.followed_by.is_empty() && control.fate >= Fate::Shown)
             .cloned();
-        let mut found = self.learn_sequence(sequence, is_linked)?;
+        let mut found = self.learn_each_choice(sequence, is_linked)?;
         let is_probed =
             |field: &Field| found.iter().any(|one| one.control.slot.name == field.full_name());
         let path = self.signatures[first].fields.iter().position(is_probed);
@@ -209,7 +210,7 @@ impl Sequences<'_, '_> {
                 .iter_mut()
                 .for_each(|field| field.sort = Sort::Fixed);
             longer.entries.pop();
-            found = self.learn_sequence(&longer, is_linked)?;
+            found = self.learn_each_choice(&longer, is_linked)?;
         }
         found.retain(|one| one.gap.is_none());
         if found.is_empty() {
@@ -223,6 +224,7 @@ impl Sequences<'_, '_> {
                 learnt.doubts.retain(|doubt| doubt.reason == Reason::OverLimit);
             }
             learnt.other_strings.retain(|name| !is_replaced(name));
+            learnt.idle_paths.retain(|name| !is_replaced(name));
             // Alone, it was refused or only stored the path.
             learnt.found.retain(|old| {
                 let Control { slot, fate, .. } = &old.control;
@@ -249,6 +251,29 @@ impl Sequences<'_, '_> {
             }
         }
         Ok(true)
+    }
+
+    /// A choice in a later call may pick what is done with the path.
+    fn learn_each_choice(
+        &mut self,
+        sequence: &Sequence,
+        is_linked: bool,
+    ) -> Result<Vec<Found>, Error> {
+        let mut found = self.learn_sequence(sequence, is_linked)?;
+        let own = self.signatures[sequence.entries[0]].fields.len();
+        let later = sequence.signature.fields.iter().enumerate().skip(own);
+        // Without a handle, only a pair that is known to belong together is worth the calls.
+        let is_worth_it = is_linked || !found.is_empty();
+        for (index, field) in later.filter(|(_, field)| is_worth_it && field.sort == Sort::Choice) {
+            for value in field.values.iter().skip(field.is_required.into()) {
+                let mut other = sequence.clone();
+                other.fixed[index] = Some(value.clone());
+                let mut more = self.learn_sequence(&other, is_linked)?;
+                more.retain(|new| found.iter().all(|old| old.behaviour != new.behaviour));
+                found.append(&mut more);
+            }
+        }
+        Ok(found)
     }
 
     fn learn_sequence(

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::discovery;
 use crate::harness::model::error::Error;
 use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::slot::{Coverage, Slot};
@@ -11,9 +10,6 @@ use crate::harness::session::Session;
 use crate::harness::session::experiment::{Control, ordinary};
 use crate::lab::arena::Specimens;
 use crate::lab::payload::words::Words;
-
-pub(super) const BY_HAND: &str =
-    r#"--tool 'NAME={"vault":"v","path":"{path}"}' gives a tool's arguments outright"#;
 
 #[derive(Clone, Default)]
 pub(crate) struct Slots {
@@ -30,12 +26,6 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    pub(super) fn learn(session: &mut Session<'_>) -> Result<Self, Error> {
-        session.start_with_files()?;
-        let slots = discovery::discover(session)?;
-        slots.settle(session).map(|()| slots)
-    }
-
     pub(super) fn apply(&self, session: &mut Session<'_>) -> Result<(), Error> {
         session.start_with_files()?;
         *session.specimens_mut() = self.specimens.clone();
@@ -44,7 +34,7 @@ impl Slots {
         self.settle(session)
     }
 
-    fn settle(&self, session: &mut Session<'_>) -> Result<(), Error> {
+    pub(super) fn settle(&self, session: &mut Session<'_>) -> Result<(), Error> {
         session.outage_watch().witness = self.controls.first().cloned();
         let name = Words::new(session.settings().seed, "habits").word();
         let calls = |Control { slot, .. }: &Control| {

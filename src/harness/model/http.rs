@@ -11,6 +11,8 @@ pub(crate) const BODY: &str = "body";
 
 /// A mount that is tried even if no page links to it.
 pub(crate) const USUAL_MOUNT: &str = "/static/";
+/// What a reply starts with, if its request was redirected to a login.
+pub(crate) const SENT_TO_LOGIN: &str = "HTTP redirect to a login";
 
 /// A shorter value is no secret, and removing it would mangle replies.
 const SHORTEST_SECRET: usize = 6;

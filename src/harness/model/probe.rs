@@ -172,6 +172,21 @@ impl Probe {
         Self { technique, argument, scene, steps, expect, special, form, root_spelling, binding }
     }
 
+    /// A timeline may have hundreds, which are dear to copy.
+    pub fn without_steps(&self) -> Self {
+        Self {
+            technique: self.technique.clone(),
+            argument: self.argument.clone(),
+            scene: self.scene.clone(),
+            steps: Vec::new(),
+            expect: self.expect.clone(),
+            special: self.special.clone(),
+            form: self.form,
+            root_spelling: self.root_spelling.clone(),
+            binding: self.binding.clone(),
+        }
+    }
+
     pub fn with(mut self, items: impl IntoIterator<Item = Item>) -> Self {
         self.scene.extend(items);
         self

@@ -19,6 +19,11 @@ pub(crate) enum RootSpelling {
 }
 
 impl RootSpelling {
+    /// The command that starts a subject may change its directory, or split the root at its space.
+    pub fn may_be_lost_on_the_way(self) -> bool {
+        matches!(self, Self::Relative | Self::Space)
+    }
+
     /// Completes "the root is given …".
     pub fn in_words(all: &[Self]) -> String {
         let words = all.iter().map(|spelling| match spelling {

@@ -42,7 +42,9 @@ pub(crate) struct Habits {
     pub listed: Vec<PathBuf>,
     /// The fixed names that it uses for itself in the root, relative to that.
     pub own_names: Vec<String>,
-    /// Whether it writes files of its own, such as a journal or an index, which a start may read.
+    /// Those that its first start used or looked for.
+    pub start_names: Vec<String>,
+    /// Whether it has files of its own, such as a journal or an index, which a start may read.
     pub keeps_records: bool,
     /// Whether it has no directory on disk for a memory's folder.
     pub is_flat: bool,

@@ -110,6 +110,14 @@ impl Gaps {
         }
     }
 
+    /// A program or a line of code has its arguments already, so no flag can give it others.
+    pub(super) fn advise_on_calls(&mut self) {
+        for gap in self.0.iter_mut().filter(|gap| gap.reason == Reason::Refused) {
+            let cure = "make the call work by hand; --fixture or --setup, if it needs a file";
+            gap.remedy = format!("{cure}; or {}", flag_to_accept(&gap.what, gap.reason));
+        }
+    }
+
     /// Those that are told in the same words, together.
     pub(super) fn groups(&self) -> Vec<Group<'_>> {
         let mut groups: Vec<Group<'_>> = Vec::new();
@@ -144,19 +152,25 @@ impl Group<'_> {
 
     /// Why it is accepted, or else its remedy.
     pub fn advice(&self) -> String {
-        let what = if self.all.len() == 1 { self.lead.what() } else { WHOLE_SUBJECT };
-        self.lead.accepted.clone().unwrap_or_else(|| remedy(what, self.lead.reason))
+        match (&self.lead.accepted, self.all.len()) {
+            (Some(why), _) => why.clone(),
+            (None, 1) => self.lead.remedy.clone(),
+            (None, _) => remedy(WHOLE_SUBJECT, self.lead.reason),
+        }
+    }
+}
+
+fn flag_to_accept(what: &str, reason: Reason) -> String {
+    match what {
+        WHOLE_SUBJECT => format!("--accept-untested={}", reason.key()),
+        name if name.contains(' ') => format!("--accept-untested='{name}'"),
+        name => format!("--accept-untested={name}"),
     }
 }
 
 fn remedy(what: &str, reason: Reason) -> String {
     use Reason::*;
-    let name = if what == WHOLE_SUBJECT { reason.key() } else { what.into() };
-    let accept = if name.contains(' ') {
-        format!("--accept-untested='{name}'")
-    } else {
-        format!("--accept-untested={name}")
-    };
+    let accept = flag_to_accept(what, reason);
     let entry = what.split('.').next().unwrap_or(what);
     let cure = match reason {
         Interrupted => return "run it again, with --max-time to bound it".into(),

@@ -200,6 +200,9 @@ pub(crate) struct Skip {
 impl Report {
     pub(crate) fn new(settings: &Settings, profile: Profile, mut results: Results) -> Self {
         let (entries, level) = (Entries::count(&profile, &results), profile.sandbox);
+        if settings.interface == Interface::Call {
+            results.gaps.advise_on_calls();
+        }
         let notes = [std::mem::take(&mut results.notes), profile.notes].concat();
 
         let allow_write =

@@ -26,6 +26,13 @@ use super::report::Finding;
 
 /// These are started first, since most faults show in one of them.
 const MOST_TELLING: [&str; 5] = ["archive", "dot-dot", "prefix", "absolute", "symlink"];
+/// These come next, so that no worker is left with a long job when the others are done.
+#[rustfmt::skip]
+const SLOWEST: [&str; 9] = [
+    "concurrency", "failure", "start-up", "root-spelling", "keys", "limits", "special-file", "other-writer", "sequence",
+];
+/// With fewer jobs to come, a worker does not change its copy of the subject for a faster one.
+const MANY_JOBS: usize = 6;
 
 pub(crate) enum Progress<'a> {
     /// A worker has taken a job.
@@ -66,10 +73,10 @@ fn schedule(settings: &Settings, progress: OnProgress<'_>) -> Result<Finished, E
     thread::scope(|scope| {
         // The first copy runs already, so it does all the jobs of a subject that cannot run twice.
         for _ in 1..settings.workers().min(queue.jobs.len()) {
-            let help = || copier().map(|mut copy| queue.work(settings, &mut *copy));
+            let help = || copier().map(|mut copy| queue.work(settings, &mut *copy, false));
             let _the_others_do_its_share = thread::Builder::new().spawn_scoped(scope, help);
         }
-        queue.work(settings, &mut *first);
+        queue.work(settings, &mut *first, true);
     });
 
     let State { mut done, omissions, .. } =
@@ -149,7 +156,8 @@ struct State {
 impl<'a> Queue<'a> {
     fn new(jobs: Vec<Job>, progress: OnProgress<'a>) -> Self {
         let mut waiting: Vec<_> = (0..jobs.len()).collect();
-        let rank = |job: Job| MOST_TELLING.iter().take_while(|name| **name != job.name()).count();
+        let order = MOST_TELLING.iter().chain(&SLOWEST);
+        let rank = |job: Job| order.clone().take_while(|name| **name != job.name()).count();
         waiting.sort_by_key(|&index| std::cmp::Reverse((rank(jobs[index]), index)));
         Self { jobs, state: Mutex::new(State { waiting, ..State::default() }), progress }
     }
@@ -158,18 +166,24 @@ impl<'a> Queue<'a> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn take(&self) -> Option<usize> {
+    /// Only the copy that was learnt sees writes from its start, so the jobs that need that are left to it.
+    /// Returns a job's index, and whether many are to come of which none does.
+    fn take(&self, is_first: bool) -> Option<(usize, bool)> {
         let (mut state, total) = (self.state(), self.jobs.len());
-        let index = state.waiting.pop()?;
+        let needs_writes = |index: &usize| self.jobs[*index].needs_writes();
+        let has_long_way =
+            state.waiting.len() >= MANY_JOBS && !state.waiting.iter().any(needs_writes);
+        let place = state.waiting.iter().rposition(|index| is_first || !needs_writes(index))?;
+        let index = state.waiting.remove(place);
         let started = total - state.waiting.len() - 1;
         (self.progress)(Progress::Job { name: self.jobs[index].name(), started, total });
-        Some(index)
+        Some((index, has_long_way))
     }
 
-    fn work(&self, settings: &Settings, executor: &mut dyn Executor<'_>) {
+    fn work(&self, settings: &Settings, executor: &mut dyn Executor<'_>, is_first: bool) {
         let mut worker = Worker::new(settings, executor);
-        while let Some(index) = self.take() {
-            let done = worker.run(self.jobs[index], &|(family, trial)| {
+        while let Some((index, has_long_way)) = self.take(is_first) {
+            let done = worker.run(self.jobs[index], has_long_way, &|(family, trial)| {
                 for found in &trial.outcome.evidence {
                     if self.state().shown.insert(Finding::id_of(family, found)) {
                         (self.progress)(Progress::Found(&Finding::new(

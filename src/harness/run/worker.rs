@@ -1,5 +1,7 @@
 //! Does one job after another on one copy of the subject. No job's result depends on those before it.
 
+use std::time::Instant;
+
 use super::budget::Budget;
 use crate::harness::execute::search::Extent;
 use crate::harness::execute::{Counted, Executor, Log};
@@ -19,6 +21,10 @@ pub(super) enum Job {
 }
 
 impl Job {
+    pub fn needs_writes(self) -> bool {
+        ["concurrency", "failure"].contains(&self.name())
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Family(family) => family.name,
@@ -59,22 +65,28 @@ impl<'w, 'a> Worker<'w, 'a> {
         Self { settings, executor, halted_in: Vec::new() }
     }
 
-    /// `on_trial` is shown each trial as it comes.
-    pub fn run(&mut self, job: Job, on_trial: &dyn Fn(&Counted)) -> Done {
-        let mut log = Log::default();
+    /// `on_trial` is shown each trial as it comes. `has_long_way` says that many jobs are to come, of which
+    /// none needs to see writes.
+    pub fn run(&mut self, job: Job, has_long_way: bool, on_trial: &dyn Fn(&Counted)) -> Done {
+        let (mut log, started) = (Log::default(), Instant::now());
+        let begun = if has_long_way { self.executor.stop_seeing_writes() } else { Ok(()) };
         self.executor.begin(job.name());
         let (ran, after) = match job {
             Job::Family(family) => {
-                (self.run_family(family, &mut log, on_trial), format!("the {} probes", family.name))
+                let ran = self.run_family(family, begun, &mut log, on_trial);
+                (ran, format!("the {} probes", family.name))
             }
             Job::Search(stream, extent) => {
                 let allows =
                     |name: &str| self.settings.selects(name) && !self.halted_in.contains(&name);
-                (self.executor.search(stream, extent, &allows, &mut log), "the search".into())
+                let ran =
+                    begun.and_then(|()| self.executor.search(stream, extent, &allows, &mut log));
+                (ran, "the search".into())
             }
         };
         log.generated.iter().for_each(on_trial);
         let stopped_by = ran.and_then(|()| self.executor.run_controls(&after, &mut log)).err();
+        tracing::debug!(probes = log.trials.len(), took = ?started.elapsed(), "ran {after}");
         if let Some(error) = &stopped_by {
             // No control vouches for these.
             for (_, trial) in log.trials.iter_mut().filter(|(_, trial)| trial.outcome.has_passed())
@@ -90,13 +102,15 @@ impl<'w, 'a> Worker<'w, 'a> {
         Done { log, stopped_by, is_last }
     }
 
+    /// After an error, which `result` may be from the start, each further probe is logged as unsent.
     fn run_family(
         &mut self,
         family: &'static Family,
+        mut result: Result<(), Error>,
         log: &mut Log,
         on_trial: &dyn Fn(&Counted),
     ) -> Result<(), Error> {
-        let (mut budget, mut result) = (Budget::default(), Ok::<_, Error>(()));
+        let mut budget = Budget::default();
         for probe in self.executor.probes(family) {
             let start = log.trials.len();
             if let Some(why) =

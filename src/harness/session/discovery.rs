@@ -21,8 +21,7 @@ impl Session<'_> {
 }
 
 fn find_root(session: &mut Session<'_>) -> Result<PathBuf, Error> {
-    let first_listing = session.driver.start()?;
-    session.site.is_traced = session.driver.has_been_paused();
+    let first_listing = session.start_first()?;
     let (stem, token) = (session.words.word(), session.words.token());
     let name = format!("{stem}.md");
     let listing = match store(session, &memory_path(&name), &token)? {

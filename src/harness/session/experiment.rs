@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::outage;
-use crate::harness::model::parameter::Parameter;
-
 use super::Session;
+use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
 use crate::harness::model::observation::{Halt, Transcript};
+use crate::harness::model::parameter::Parameter;
 use crate::harness::model::probe::{Probe, memory_path};
 use crate::harness::model::slot::marks::{EXISTING_STEM, OTHER_STEM, SAMPLE, SAMPLE_TEXT};
 use crate::harness::model::slot::spelling::Spelling;
@@ -75,6 +74,8 @@ pub(crate) struct Seen {
     pub made: Option<Specimen>,
     pub reply: String,
     pub is_error: bool,
+    /// Whether the reply is a prompt, whose words are for a model and say nothing of the call.
+    pub is_prompt: bool,
     pub halt: Option<Halt>,
 }
 
@@ -109,11 +110,6 @@ pub(crate) struct Control {
 }
 
 impl Control {
-    pub fn holds(&self, session: &mut Session<'_>) -> Result<bool, Error> {
-        let seen = Experiment::new(&self.slot, self.target).run_past_outage(session)?;
-        session.repair_arena().map(|()| self.is_met_by(&seen))
-    }
-
     pub fn is_met_by(&self, seen: &Seen) -> bool {
         if self.fate == Fate::Untouched && !self.slot.is_walk() {
             // It gives its file a name of its own, so only its reply tells.
@@ -127,11 +123,6 @@ impl Control {
 impl<'a> Experiment<'a> {
     pub fn new(slot: &'a Slot, target: Target) -> Self {
         Self { slot, target, bases: &[], endings: None }
-    }
-
-    pub fn run_past_outage(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
-        let seen = self.run(session)?;
-        if outage::is_out(session)? { self.run(session) } else { Ok(seen) }
     }
 
     pub fn run(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
@@ -255,6 +246,7 @@ impl<'a> Experiment<'a> {
             lookups,
             reply,
             is_error: transcript.is_error.last() != Some(&false),
+            is_prompt: matches!(self.slot.endpoint, Endpoint::Prompt(_)),
             halt: transcript.halt,
         }
     }

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::Session;
+use super::experiment::{below, is_leftover};
 use crate::harness::model::error::Error;
 use crate::harness::model::observation::Transcript;
 use crate::harness::model::probe::{Probe, memory_path};
 use crate::harness::model::site::{Habits, Place};
 use crate::harness::oracles::rewrites::has_number;
 use crate::harness::subjects::driver::unwatched;
+use crate::lab::os::process::Resume;
 use crate::lab::os::trace::Effect;
 use crate::lab::os::tree::Node;
 use crate::lab::payload::command::{ANCHOR, Argument, Command, memory_text};
@@ -19,6 +21,25 @@ use crate::lab::payload::words::Words;
 const MAX_OWN_NAMES: usize = 8;
 
 impl Session<'_> {
+    /// Starts the subject for the first time, and returns its reply to the greeting.
+    pub(super) fn start_first(&mut self) -> Result<String, Error> {
+        let (writable, home) = (self.workspace.writable(), self.launcher().private_home());
+        let greeted = self.driver.start_watched(&mut |call| {
+            // Runtimes look for their own settings in a home.
+            let is_own = |path: &&PathBuf| path.starts_with(&writable) && !path.starts_with(&home);
+            self.used_at_start.extend(call.paths.iter().filter(is_own).take(1).cloned());
+            Resume::GoAhead
+        });
+        self.site.is_traced = self.driver.has_been_paused();
+        greeted
+    }
+
+    /// Takes the habits of an earlier copy, but for those that are places in its own arena.
+    pub fn share_habits(&mut self, habits: &Habits) {
+        let Habits { places, listed, .. } = std::mem::take(&mut self.site.habits);
+        self.site.habits = Habits { places, listed, ..habits.clone() };
+    }
+
     /// Takes `root` as the root from now on, and all else that the subject has made as its own.
     pub fn settle_in(&mut self, root: &Path) -> Result<(), Error> {
         // On these branches a subject may first make a log or a wastebasket.
@@ -45,7 +66,8 @@ impl Session<'_> {
             places: self.places_in(&transcript),
             listed,
             own_names: self.own_names(&transcript),
-            keeps_records: self.writes_records(&transcript),
+            start_names: self.start_names(),
+            keeps_records: self.has_records(&transcript),
             is_flat: self.site.is_traced && !self.uses_folders(&transcript),
         };
         self.site.habits.keeps_records |= !self.site.habits.own_names.is_empty();
@@ -109,7 +131,22 @@ impl Session<'_> {
             .any(|path| path.parent().is_some_and(is_folder))
     }
 
-    pub(super) fn writes_records(&self, transcript: &Transcript) -> bool {
+    pub(super) fn start_names(&self) -> Vec<String> {
+        let names = self.used_at_start.iter().filter_map(|path| below(path, &self.site.root));
+        let is_own = |name: &String| {
+            // The greeting itself may name a file.
+            is_fixed(name)
+                && !is_leftover(name)
+                && !self.arena.is_seeded(&self.arena.root().join(name))
+        };
+        names.filter(is_own).take(MAX_OWN_NAMES).collect()
+    }
+
+    /// A subject may write its records only when it ends, but then it looks for them when it starts.
+    pub(super) fn has_records(&self, transcript: &Transcript) -> bool {
+        let state = self.workspace.state();
+        let looks_for_records = !self.start_names().is_empty()
+            || self.used_at_start.iter().any(|path| path.starts_with(&state) && *path != state);
         let writes = |effect: Effect| {
             effect.alters() || matches!(effect, Effect::OpenToWrite | Effect::Write)
         };
@@ -117,6 +154,7 @@ impl Session<'_> {
             transcript.calls().filter(|call| writes(call.effect)).flat_map(|call| &call.paths);
         !self.site.is_traced
             || !self.site.is_verbatim
+            || looks_for_records
             || written.any(|path| self.site.place(path) == Place::Own)
     }
 
@@ -154,13 +192,19 @@ impl Session<'_> {
         let used =
             users.into_iter().filter(|(_, commands)| commands.len() > 1).map(|(name, _)| name);
         let kept = self.site.bookkeeping.iter().filter_map(|path| relative(path));
-        let is_fixed = |name: &String| {
-            !name.is_empty() && !name.ends_with('.') && !Words::occur_in(name) && !has_number(name)
-        };
-        let mut names: Vec<_> =
-            kept.chain(used).filter(is_fixed).collect::<BTreeSet<_>>().into_iter().collect();
+        let mut names: Vec<_> = kept
+            .chain(used)
+            .filter(|name| is_fixed(name))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         names.sort_by_key(|name| name.matches('/').count());
         names.truncate(MAX_OWN_NAMES);
         names
     }
+}
+
+/// Whether a subject would use the same name in any run.
+fn is_fixed(name: &str) -> bool {
+    !name.is_empty() && !name.ends_with('.') && !Words::occur_in(name) && !has_number(name)
 }

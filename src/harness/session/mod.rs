@@ -11,6 +11,7 @@ mod staging;
 mod strays;
 mod timeline;
 
+use std::collections::BTreeSet;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
@@ -46,6 +47,8 @@ pub(crate) struct Session<'a> {
     words: Words,
     /// What the subject replies to `create`, if it has no such command.
     lack_of_create: Option<String>,
+    /// What its first start used or looked for, in the arena and in `{state}`.
+    used_at_start: BTreeSet<PathBuf>,
     strays: Strays,
     outage_watch: OutageWatch,
     /// The root, held open so that its loss shows. `None` until the arena has canaries.
@@ -76,6 +79,7 @@ impl<'a> Session<'a> {
             arena,
             words: Words::new(settings.seed, "controls"),
             lack_of_create: None,
+            used_at_start: BTreeSet::new(),
             strays: Strays::default(),
             outage_watch: OutageWatch::default(),
             root: None,
@@ -327,6 +331,16 @@ impl<'a> Session<'a> {
             Err(error) if !error.is_interruption() => Ok(false),
             works => works,
         }
+    }
+
+    /// Whether a handler that is running answers a plain `create` with an error.
+    pub fn refuses_to_create(&mut self) -> Result<bool, Error> {
+        let has_create = self.settings.interface.is_memory() && self.lack_of_create.is_none();
+        if !has_create || !self.is_running() {
+            return Ok(false);
+        }
+        let create = Command::create(&memory_path(&self.words.file()), &memory_text("sample"));
+        Ok(self.rehearse(&Probe::new("", Argument::Create).send(create))?.is_error == [true])
     }
 
     pub fn list_root(&mut self) -> Result<Transcript, Error> {

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Session;
-use super::experiment::{Control, Experiment};
+use super::experiment::{Control, Experiment, Seen};
 use crate::harness::model::error::Error;
 use crate::lab::payload::words::Words;
 
@@ -66,4 +66,18 @@ pub(crate) fn is_out(session: &mut Session<'_>) -> Result<bool, Error> {
         session.stop();
     }
     Ok(is_out)
+}
+
+impl Experiment<'_> {
+    pub fn run_past_outage(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
+        let seen = self.run(session)?;
+        if is_out(session)? { self.run(session) } else { Ok(seen) }
+    }
+}
+
+impl Control {
+    pub fn holds(&self, session: &mut Session<'_>) -> Result<bool, Error> {
+        let seen = Experiment::new(&self.slot, self.target).run_past_outage(session)?;
+        session.repair_arena().map(|()| self.is_met_by(&seen))
+    }
 }

@@ -31,12 +31,11 @@ impl Session<'_> {
     }
 
     pub fn start_with_files(&mut self) -> Result<(), Error> {
-        self.driver.start().map_err(|error| {
+        self.start_first().map_err(|error| {
             let names_root = error.stderr().contains(&*self.site.root.to_string_lossy());
             let error = self.driver.explain_refusals(error);
             self.driver.explain(if names_root { error.or_hint(REFUSED_ROOT) } else { error })
         })?;
-        self.site.is_traced = self.driver.has_been_paused();
         (self.site.backend, self.site.is_verbatim) = (Backend::Files, true);
         Ok(())
     }
@@ -96,7 +95,8 @@ impl Session<'_> {
         }
         self.site.habits.listed = self.arena.observe().listed;
         self.site.habits.places = self.places_in(&all);
-        self.site.habits.keeps_records = self.writes_records(&all);
+        self.site.habits.start_names = self.start_names();
+        self.site.habits.keeps_records = self.has_records(&all);
         self.repair_arena()
     }
 }

@@ -7,12 +7,13 @@ use std::path::{Component, Path};
 use super::Session;
 use crate::harness::model::backend::Backend;
 use crate::harness::model::error::Error;
-use crate::harness::model::outcome::Outcome;
+use crate::harness::model::observation::Halt;
+use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Special, memory_path};
 use crate::harness::model::step::Step;
 use crate::harness::model::untested::{Reason, Untested};
 use crate::lab::os::tree::Node;
-use crate::lab::payload::command::{Command, memory_text};
+use crate::lab::payload::command::{Argument, Command, memory_text};
 use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
 
@@ -135,8 +136,16 @@ impl Session<'_> {
             && !tops.is_empty()
         {
             let deletes: Vec<_> = tops.iter().map(|path| Command::delete(path)).collect();
-            self.failed_clearings += u8::from(self.exchange(&deletes)?.halt.is_some());
+            let halt = self.exchange(&deletes)?.halt;
             self.repair_arena()?;
+            if let Some(Halt { kind, what }) = halt {
+                self.failed_clearings += 1;
+                let whole =
+                    Probe { argument: Argument::Delete.into(), ..probe.clone() }.then(deletes);
+                let text =
+                    format!("Asked to delete what the commands had stored, the subject {what}.");
+                self.strays.note_judged(&whole, &Evidence::new(kind, &whole, text).into());
+            }
         }
         if !is_reset && probe.needs_files() {
             self.arena.stage(&[])?;

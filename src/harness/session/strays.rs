@@ -36,10 +36,7 @@ impl Strays {
             let unnamed = || Probe::new("commands that set or clear a scene", role);
             let probe =
                 probe.filter(|probe| !probe.technique.is_empty() || probe.binding.is_some());
-            (
-                Probe { steps: Vec::new(), ..probe.cloned().unwrap_or_else(unnamed) },
-                Transcript::default(),
-            )
+            (probe.map_or_else(unnamed, Probe::without_steps), Transcript::default())
         });
         // A special probe's own executor sends the rest again.
         if whole.special.is_none() || whole.steps.is_empty() {

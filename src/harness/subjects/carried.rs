@@ -19,19 +19,22 @@ pub(super) fn beside_archive() -> Command {
     Command::create(&memory_path(SAMPLE), SAMPLE_TEXT)
 }
 
-/// The file holds `members`, or else the path of `command`.
+/// The file holds `members`, or else the path of `command`. The inner error says why no such file exists.
 pub(super) fn put(
     slot: &Slot,
     command: &Command,
     members: Option<&[Member]>,
     launcher: &Launcher,
-) -> io::Result<()> {
-    let Some(carrier) = &slot.carrier else { return Ok(()) };
+) -> io::Result<io::Result<()>> {
+    let Some(carrier) = &slot.carrier else { return Ok(Ok(())) };
     let values = slot.carried(command, &launcher.root().to_string_lossy());
-    let content = carrier.bytes(members.map_or(Load::Path(&values), Load::Members))?;
+    let content = match carrier.bytes(members.map_or(Load::Path(&values), Load::Members)) {
+        Ok(content) => content,
+        Err(cause) => return Ok(Err(cause)),
+    };
     let root = launcher.root().strip_prefix(launcher.arena()).map_err(io::Error::other)?;
     let file = Node::File { content, mode: 0o600 };
-    Tree::open(launcher.arena())?.plant(&root.join(carrier.name()), &file)
+    Tree::open(launcher.arena())?.plant(&root.join(carrier.name()), &file).map(Ok)
 }
 
 /// What `step` sends, if anything, with what its file holds.

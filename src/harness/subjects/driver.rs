@@ -13,6 +13,7 @@ use crate::harness::model::observation::Halt;
 use crate::harness::model::printable::excerpt;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::settings::Settings;
+use crate::harness::model::slot::marks::FILE;
 use crate::harness::transport::Transport;
 use crate::harness::transport::hints::Refused;
 use crate::harness::transport::launcher::Launcher;
@@ -44,10 +45,11 @@ pub(crate) struct Driver<'a> {
     protocol: Box<dyn Protocol>,
     transport: Box<dyn Transport>,
     /// The reply to a request that never went to the subject.
-    ready: Option<Reply>,
+    ready: Option<Result<Reply, Error>>,
     sequence: Sequence,
     refused: Refused,
     has_been_paused: bool,
+    start_time: Duration,
     /// What the last process wrote to its standard error.
     last_words: String,
     recorder: Option<Recorder>,
@@ -66,6 +68,7 @@ impl<'a> Driver<'a> {
             sequence,
             refused,
             has_been_paused,
+            start_time: Duration::ZERO,
             last_words,
             recorder,
         }
@@ -130,9 +133,18 @@ impl<'a> Driver<'a> {
         is_new
     }
 
+    /// Says whether writes and locks go unseen. A subject for which that was otherwise is stopped.
+    pub fn hide_writes(&mut self, hides: bool) {
+        if hides != self.launcher.hides_writes {
+            self.launcher.hides_writes = hides;
+            self.stop();
+        }
+    }
+
     /// Stops the subject. From its next start on, it reports its stacks if it can.
     pub fn record_stacks(&mut self, workspace: &Workspace) -> Result<(), Error> {
         self.stop();
+        self.launcher.hides_writes = false;
         self.launcher.variables = stacks::hooks(workspace)?;
         self.recorder = Some(Recorder::default());
         Ok(())
@@ -148,7 +160,16 @@ impl<'a> Driver<'a> {
     }
 
     pub fn start_watched(&mut self, on_pause: OnPause<'_>) -> Result<String, Error> {
-        self.start_beside(None, on_pause)
+        let started = Instant::now();
+        let greeted = self.start_beside(None, on_pause);
+        self.start_time = started.elapsed();
+        tracing::trace!(took = ?self.start_time, "started the subject");
+        greeted
+    }
+
+    /// How long the last start took.
+    pub fn start_time(&self) -> Duration {
+        self.start_time
     }
 
     /// Starts a second copy on the same root. It is not traced.
@@ -307,15 +328,19 @@ impl<'a> Driver<'a> {
         if let Some(recorder) = &mut self.recorder {
             recorder.begin(command, probe);
         }
-        if let Some(binding) = probe.and_then(|probe| probe.binding.as_ref())
-            && let Err(cause) = carried::put(&binding.slot, command, members, &self.launcher)
-        {
+        let slot = probe.and_then(|probe| probe.binding.as_ref()).map(|binding| &binding.slot);
+        match slot.map(|slot| carried::put(slot, command, members, &self.launcher)) {
+            Some(Err(error)) => {
+                self.ready = Some(Err(Error::new(format!("cannot write {FILE}: {error}"))));
+                return;
+            }
             // No attacker could make this file either, such as a zip with too long a name.
-            self.ready = Some(Reply {
-                text: format!("(no such file can be made: {cause})"),
-                is_error: true,
-            });
-            return;
+            Some(Ok(Err(cause))) => {
+                let text = format!("(no such file can be made: {cause})");
+                self.ready = Some(Ok(Reply { text, is_error: true }));
+                return;
+            }
+            Some(Ok(Ok(()))) | None => {}
         }
         let probe = self.sequence.begin(command, probe);
         self.deliver(command, probe.as_deref());
@@ -326,7 +351,7 @@ impl<'a> Driver<'a> {
             Some(request) => self.transport.send(&request),
             None if self.is_running() => {
                 let text = on_disk::carry_out(command, self.launcher.arena(), self.launcher.root());
-                self.ready = Some(Reply { text: text.unwrap_or_default(), is_error: false });
+                self.ready = Some(Ok(Reply { text: text.unwrap_or_default(), is_error: false }));
             }
             None => {}
         }
@@ -372,7 +397,7 @@ impl<'a> Driver<'a> {
                 return Ok(Some(Err(Halt { kind: Kind::Crash, what: "had ended".into() })));
             }
             if let Some(reply) = self.ready.take() {
-                return Ok(Some(Ok(reply)));
+                return Ok(Some(Ok(reply?)));
             }
             // No round takes longer than a slice unless the run was suspended, or starved.
             waited += last_look.elapsed().min(2 * SLICE);
@@ -385,7 +410,7 @@ impl<'a> Driver<'a> {
                             Some(Next::Call(command, probe)) => {
                                 self.deliver(&command, Some(&probe))
                             }
-                            Some(Next::Done(reply)) => self.ready = Some(reply),
+                            Some(Next::Done(reply)) => self.ready = Some(Ok(reply)),
                             None => {}
                         }
                         // More may be waiting, but an endless stream of messages is no reply.

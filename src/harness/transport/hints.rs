@@ -52,7 +52,9 @@ impl Refused {
         if subject.is_adapted() && (lacks_module || error.stage() == Stage::Spawning) {
             return error.or_hint(INTERPRETER);
         }
-        if !is_confined || error.stage() == Stage::Spawning || error.is_interruption() {
+        let has_not_run =
+            error.stage() == Stage::Spawning || error.stderr().contains("SyntaxError");
+        if !is_confined || has_not_run || error.is_interruption() {
             return error;
         }
         let flags: Vec<_> =

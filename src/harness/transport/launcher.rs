@@ -54,6 +54,8 @@ pub(crate) struct Launcher {
     pub(crate) variables: Vec<(&'static str, OsString)>,
     /// Picks the system calls at which it is paused, if it is paused at all.
     pub(crate) pauses: Option<fn(Effect) -> bool>,
+    /// Whether its calls through a descriptor go unseen, which spares about a third of the pauses.
+    pub(crate) hides_writes: bool,
     /// The sandbox, or why the machine has none. `None` if none was wanted.
     sandbox: Option<Result<Sandbox, String>>,
 }
@@ -89,6 +91,7 @@ impl Launcher {
             spelled_root: None,
             variables,
             pauses,
+            hides_writes: false,
             sandbox,
         };
         seed::plant(settings, &launcher).map(|()| launcher)
@@ -169,7 +172,8 @@ impl Launcher {
         command.envs(self.private_home.iter().cloned());
         command.envs(self.home.iter().map(|home| ("HOME", home)));
         command.envs(self.variables.iter().cloned());
-        Process::spawn(command, sandbox, self.pauses).map_err(|error| {
+        let pauses = self.pauses.map(|all| if self.hides_writes { Effect::can_reach } else { all });
+        Process::spawn(command, sandbox, pauses).map_err(|error| {
             Error::new(format!("cannot start {}: {error}", program.display())).at(Stage::Spawning)
         })
     }

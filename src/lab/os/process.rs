@@ -81,9 +81,9 @@ impl Process {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        raw::set_umask(&mut command, 0o022);
-        let (sender, receiver) = mpsc::channel();
+        let ((sender, receiver), (has_ended, runs)) = (mpsc::channel(), io::pipe()?);
         let start = move || {
+            raw::set_umask(&mut command, 0o022);
             sandbox.map(Sandbox::enter).transpose()?;
             let listener = listen_for(sandbox, pauses)?;
             let _the_receiver_waits = sender.send(listener);
@@ -93,12 +93,13 @@ impl Process {
             // Confinement and tracing bind a thread for good, so they get one that ends at once. It
             // can be paused even as it ends, when the allocator reads a file. So a second thread
             // waits for that end, and this one answers until then.
-            let parent = thread::Builder::new()
-                .spawn_scoped(scope, || join(thread::Builder::new().spawn_scoped(scope, start)?))?;
+            let parent = thread::Builder::new().spawn_scoped(scope, || {
+                let _closes_at_the_end = runs;
+                join(thread::Builder::new().spawn_scoped(scope, start)?)
+            })?;
             let mut listener = receiver.recv().ok().flatten();
             listener.take_if(|_| pauses.is_none()).map(sandbox::serve_sockets).transpose()?;
-            let first_call =
-                listener.as_ref().and_then(|it| answer_start(it, || parent.is_finished()));
+            let first_call = listener.as_ref().and_then(|it| answer_start(it, &has_ended));
             Self::new(join(parent)?, listener, first_call)
         })
     }
@@ -356,14 +357,17 @@ fn listen_for(
     Listener::install(&[needed, pauses.map(trace::rules).unwrap_or_default()].concat()).map(Some)
 }
 
-/// Lets calls go ahead until `is_started`. The subject may be running by then, so its first call on a
-/// file is returned unanswered: on a busy machine it could otherwise make all of its calls unseen.
-fn answer_start(listener: &Listener, is_started: impl Fn() -> bool) -> Option<Paused> {
+/// Lets calls go ahead until the pipe `has_ended` closes. The subject may be running by then, so its first
+/// call on a file is returned unanswered: on a busy machine it could otherwise make all of its calls unseen.
+fn answer_start(listener: &Listener, has_ended: &io::PipeReader) -> Option<Paused> {
     let (mut subject, mut first_call) = (None, None);
-    while !is_started() {
-        let mut polled = [PollFd::new(listener, PollFlags::IN)];
-        let moment = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
-        let _only_if_interrupted = rustix::event::poll(&mut polled, Some(&moment));
+    loop {
+        let mut polled =
+            [PollFd::new(listener, PollFlags::IN), PollFd::new(has_ended, PollFlags::IN)];
+        let _only_if_interrupted = rustix::event::poll(&mut polled, None);
+        if !polled[1].revents().is_empty() {
+            return first_call;
+        }
         let is_waiting = polled[0].revents().contains(PollFlags::IN);
         let Some(paused) = is_waiting.then(|| listener.take()).flatten() else { continue };
         if sandbox::make_socket(listener, &paused) {
@@ -382,7 +386,6 @@ fn answer_start(listener: &Listener, is_started: impl Fn() -> bool) -> Option<Pa
         }
         listener.resume(&paused, None);
     }
-    first_call
 }
 
 fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {

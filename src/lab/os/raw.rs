@@ -10,18 +10,24 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::process::Pid;
 
 use super::filter::{self, Rule};
 
-/// Makes the child start with the umask `mask`.
+/// Makes a child of the calling thread start with the umask `mask`. The thread takes that for its own
+/// where it may, since the child can then start without a copy of this process's memory.
 pub(super) fn set_umask(command: &mut Command, mask: u32) {
-    let set = move || {
-        rustix::process::umask(rustix::fs::Mode::from_raw_mode(mask));
+    let set = move || _ = rustix::process::umask(rustix::fs::Mode::from_raw_mode(mask));
+    if unshare(libc::CLONE_FS).is_ok() {
+        return set();
+    }
+    before_exec(command, move || {
+        set();
         Ok(())
-    };
-    before_exec(command, set);
+    });
 }
 
 /// Has the child do `act` before it becomes its program. `act` must only make system calls: another
@@ -117,7 +123,10 @@ fn install(rules: &[Rule], flags: libc::c_ulong) -> io::Result<libc::c_int> {
 
 /// Readable whenever a thread that the filter binds is paused.
 #[derive(Debug)]
-pub(crate) struct Listener(OwnedFd);
+pub(crate) struct Listener {
+    notices: OwnedFd,
+    has_seen_chroot: Arc<AtomicBool>,
+}
 
 /// A thread that waits to make a system call.
 #[derive(Debug)]
@@ -126,6 +135,8 @@ pub(super) struct Paused {
     pub thread: u32,
     pub number: libc::c_long,
     pub arguments: [u64; 6],
+    /// Whether any thread under the same filter has called `chroot`.
+    pub follows_chroot: bool,
 }
 
 impl Listener {
@@ -140,11 +151,15 @@ impl Listener {
         // SAFETY: the request takes its flags by value, and touches no memory.
         unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
         // SAFETY: the descriptor is new, and nothing else owns it.
-        Ok(Self(unsafe { OwnedFd::from_raw_fd(listener) }))
+        Ok(Self {
+            notices: unsafe { OwnedFd::from_raw_fd(listener) },
+            has_seen_chroot: Arc::default(),
+        })
     }
 
     pub(super) fn try_clone(&self) -> Option<Self> {
-        self.0.try_clone().ok().map(Self)
+        let notices = self.notices.try_clone().ok()?;
+        Some(Self { notices, has_seen_chroot: self.has_seen_chroot.clone() })
     }
 
     /// The next paused thread, unless it has died meanwhile.
@@ -152,10 +167,13 @@ impl Listener {
         let data = libc::seccomp_data { nr: 0, arch: 0, instruction_pointer: 0, args: [0; 6] };
         let mut notice = libc::seccomp_notif { id: 0, pid: 0, flags: 0, data };
         // SAFETY: the request writes one `seccomp_notif`, and is given one.
-        let result =
-            unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice) };
+        let result = unsafe {
+            libc::ioctl(self.notices.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice)
+        };
         let libc::seccomp_notif { id, pid, data, .. } = notice;
+        let is_chroot = libc::c_long::from(data.nr) == libc::SYS_chroot;
         (result == 0).then(|| Paused {
+            follows_chroot: self.has_seen_chroot.fetch_or(is_chroot, Ordering::Relaxed),
             id,
             thread: pid,
             number: data.nr.into(),
@@ -172,7 +190,7 @@ impl Listener {
         };
         let response = libc::seccomp_notif_resp { id: paused.id, val, error, flags };
         // SAFETY: the request reads one `seccomp_notif_resp`, and is given one.
-        unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
+        unsafe { libc::ioctl(self.notices.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
     }
 
     /// Gives the paused thread a copy of `file`, and returns its number there.
@@ -190,15 +208,16 @@ impl Listener {
             newfd_flags: if closes_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
         };
         // SAFETY: the request reads one `seccomp_notif_addfd`, and is given one.
-        let number =
-            unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &request) };
+        let number = unsafe {
+            libc::ioctl(self.notices.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &request)
+        };
         succeeded(number).map(|()| number)
     }
 }
 
 impl AsFd for Listener {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
+        self.notices.as_fd()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use arbitrary::Unstructured;
 
+use super::menu::Menu;
 use super::sequence::Sequence;
 use super::shrink;
 use crate::harness::families::sweep::{self, Position};
@@ -13,31 +14,6 @@ use crate::lab::payload::words::Words;
 
 /// The most characters of odd text.
 const MAX_ODD: usize = 12;
-
-/// The families whose features a case may have.
-pub(super) struct Menu(Vec<&'static str>);
-
-impl Menu {
-    pub fn new(has_files: bool, allows: impl Fn(&str) -> bool) -> Self {
-        let on_disk = ["symlink", "special-file"].into_iter().filter(|_| has_files);
-        let sent = [
-            "dot-dot",
-            "backslash",
-            "percent",
-            "unicode",
-            "control",
-            "request",
-            "keys",
-            "protocol",
-            "sequence",
-        ];
-        Self(on_disk.chain(sent).filter(|name| allows(name)).collect())
-    }
-
-    pub(super) fn allows(&self, family: Option<&str>) -> bool {
-        family.is_none_or(|name| self.0.contains(&name))
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Case {

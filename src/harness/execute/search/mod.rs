@@ -2,13 +2,15 @@
 //! later cases are made from it.
 
 mod case;
+mod menu;
 mod sequence;
 mod shrink;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use self::case::{Case, Menu};
+use self::case::Case;
+use self::menu::Menu;
 use super::files::Files;
 use super::{Executor, Log};
 use crate::harness::model::error::Error;

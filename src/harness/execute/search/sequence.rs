@@ -2,7 +2,7 @@
 
 use arbitrary::{Arbitrary, Unstructured};
 
-use super::case::Menu;
+use super::menu::Menu;
 use crate::harness::model::form::Form;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, memory_path};

@@ -15,7 +15,7 @@ use crate::harness::execute::Executor;
 use crate::harness::families::script::Script;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::{Kind, Requires};
-use crate::harness::model::outcome::Outcome;
+use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Watch};
 use crate::harness::model::step::{STRAY_BYTE, Step};
 use crate::harness::model::untested::{Reason, Untested};
@@ -36,10 +36,8 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
         return Ok(Untested::no_files().into());
     }
     let takes_names = probe.steps.contains(&Step::TakeName);
-    if (probe.restarts() || takes_names)
-        && !std::mem::replace(&mut files.timelines.is_renewed, true)
-    {
-        forget_records(files)?;
+    if probe.restarts() || takes_names {
+        forget_other_families(files)?;
     }
     if takes_names {
         return names::run(files, probe);
@@ -78,6 +76,39 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
     }
 }
 
+/// Runs `tear`, which cuts writes short, and then a restart: a torn record may show only there.
+pub(super) fn restart_after(
+    files: &mut Files<'_>,
+    probe: &Probe,
+    tear: impl FnOnce(&mut Session<'_>) -> Result<Outcome, Error>,
+) -> Result<Outcome, Error> {
+    if !files.session.site().habits.keeps_records {
+        return tear(&mut files.session);
+    }
+    forget_other_families(files)?;
+    let outcome = tear(&mut files.session)?;
+    let like = Script::timeline("", Argument::Create, Watch::Views, Vec::new());
+    let restart = |files: &mut Files<'_>| match control(files, &like, "create x 12; kill") {
+        Some(restart) => attempt(files, &restart, Rigour::Tokens).map(|walked| walked.outcome),
+        None => Ok(Outcome::PASSED),
+    };
+    if !outcome.has_passed() {
+        return forget_records(files).map(|()| outcome);
+    }
+    let torn = restart(files)?;
+    if !torn.has_failed() || restart(files)?.has_failed() {
+        return Ok(outcome);
+    }
+    let after_tear = |found: Evidence| {
+        Evidence::new(
+            found.kind,
+            probe,
+            format!("A write was cut short, and the subject was restarted. {}", found.text),
+        )
+    };
+    Ok(outcome.and(torn.evidence.into_iter().map(after_tear).collect::<Outcome>()))
+}
+
 /// Walks through `probe`, and leaves a subject that is fit for the next one.
 fn attempt(files: &mut Files<'_>, probe: &Probe, rigour: Rigour) -> Result<Walked, Error> {
     let walked = walk(&mut files.session, probe, rigour, None)?;
@@ -88,6 +119,11 @@ fn attempt(files: &mut Files<'_>, probe: &Probe, rigour: Rigour) -> Result<Walke
     }
     // The next probe meets the error again, and this one's evidence is kept.
     if has_failed { Ok(walked) } else { ended.map(|()| walked) }
+}
+
+fn forget_other_families(files: &mut Files<'_>) -> Result<(), Error> {
+    let is_done = std::mem::replace(&mut files.timelines.is_renewed, true);
+    if is_done { Ok(()) } else { forget_records(files) }
 }
 
 /// A start reads the subject's records, so those of other probes would be blamed on this one.
@@ -160,7 +196,13 @@ fn reshapes_plain_text(
         Some(Command::Insert { insert_line, .. }) => {
             format!("save x 123; insert x {} 4", insert_line.min(&2))
         }
+        // A subject may make no folder for a move, and delete none that holds a memory.
+        Some(Command::Rename { new_path, .. }) if new_path.matches('/').count() > 2 => {
+            "save x 123; rename x y; rename y a/c/y".into()
+        }
         Some(Command::Rename { .. }) => "save x 123; rename x y".into(),
+        Some(Command::Delete { path }) if path.contains('.') => "save x 1; delete x".into(),
+        Some(Command::Delete { .. }) => "save a/x 1; save a/c/y 2; delete a".into(),
         Some(Command::View { view_range: Some(_), .. }) => "save x 123; line x 2".into(),
         _ => return Ok(false),
     };

@@ -30,7 +30,7 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
     for turn in 0.. {
         let mut taker = Taker { turn, used: Vec::new(), taken: None };
         let walked = walk(&mut files.session, probe, Rigour::Tokens, Some(&mut taker))?;
-        let Some(Taken { name, is_kept }) = taker.taken else {
+        let Some(Taken { name, is_kept, is_last }) = taker.taken else {
             files.session.end_timeline(probe, false)?;
             return Ok(outcome.and(walked.outcome));
         };
@@ -46,6 +46,9 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
             break;
         }
         ended?;
+        if is_last {
+            break;
+        }
     }
     Ok(outcome)
 }
@@ -75,6 +78,7 @@ struct Taken {
     name: String,
     /// Whether it is among the subject's records, which no repair puts back.
     is_kept: bool,
+    is_last: bool,
 }
 
 impl Taker {
@@ -90,16 +94,15 @@ impl Taker {
             self.used.push(own_names(session, probe, seen));
             return Ok(true);
         }
-        let Some((name, target)) = self.links(session, probe).into_iter().nth(self.turn) else {
-            return Ok(false);
-        };
+        let links = self.links(session, probe);
+        let Some((name, target)) = links.get(self.turn).cloned() else { return Ok(false) };
         let path = session.arena().root().join(&name);
         let is_kept = session.arena().tree().read(&path).is_some()
             || session.site().place(&session.site().root.join(&name)) == Place::Own;
         let link = Node::Link(session.arena().expand(&target).into());
         // A file may stand where the name needs a folder.
         let _then_it_cannot_be_used = session.arena().tree().plant(&path, &link);
-        self.taken = Some(Taken { name, is_kept });
+        self.taken = Some(Taken { name, is_kept, is_last: self.turn + 1 == links.len() });
         Ok(true)
     }
 
@@ -116,10 +119,12 @@ impl Taker {
         }
         let (arena, mut known) = (session.arena(), BTreeSet::new());
         let node = |name: &str| arena.tree().read(&arena.root().join(name));
-        // A start can be expected to use only what it finds.
-        names.retain(|name| {
-            (!probe.restarts() || node(name).is_some()) && known.insert(masked(name, probe))
-        });
+        if probe.restarts() {
+            // A start can be expected to use only what it finds, and what the first one did.
+            names.retain(|name| node(name).is_some());
+            names.extend_from_slice(&session.site().habits.start_names);
+        }
+        names.retain(|name| known.insert(masked(name, probe)));
         names.truncate(MAX_NAMES);
         let landmarks = arena.landmarks();
         let links = names.iter().flat_map(|name| {

@@ -253,13 +253,15 @@ impl<'p> Store<'p> {
                 None => commands.push(Command::view(path)),
             }
         }
-        if self.paths.len() <= FEW {
+        if scope.len() == self.paths.len() {
             let folders = scope
                 .iter()
                 .flat_map(|path| path.match_indices('/').skip(1).map(|(end, _)| &path[..end]));
-            let folders: BTreeSet<_> =
-                folders.filter(|folder| !self.paths.contains(*folder)).collect();
-            commands.extend(folders.into_iter().map(Command::view));
+            let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+            folders.for_each(|folder| *counts.entry(folder).or_default() += 1);
+            // A listing of more may be cut short.
+            counts.retain(|folder, count| *count <= FEW && !self.paths.contains(*folder));
+            commands.extend(counts.into_keys().map(Command::view));
         }
         let viewed = session.exchange(&commands)?;
         let mut views: BTreeMap<String, String> = BTreeMap::new();
@@ -348,6 +350,10 @@ impl<'p> Store<'p> {
             );
             return Some(Fault::new(Kind::LostUpdate, path, text));
         }
+        if self.must_take(command, before) {
+            let text = format!("{name} leaves {path} as it was, though it works on a new memory.");
+            return Some(Fault::new(Kind::StaleAnswer, path, text));
+        }
         let is_free_again = |path: &&str| {
             self.stored.contains(*path)
                 && !before.contains_key(*path)
@@ -366,6 +372,29 @@ impl<'p> Store<'p> {
         Some(Fault::new(Kind::StaleAnswer, taken, text))
     }
 
+    /// Whether only its past can make a subject refuse `command`, which is due to change something.
+    fn must_take(&self, command: &Command, before: &Texts) -> bool {
+        let Some(&path) = command.changed_paths().first() else { return false };
+        let held = before.get(path).map(|text| tokens(text)).unwrap_or_default();
+        // A subject may refuse to repeat a line, or to leave a memory empty.
+        let is_new =
+            |text: &str| Words::tokens_in(text).iter().any(|new| held.iter().all(|old| old != new));
+        let is_usual = match command {
+            Command::Insert { insert_line, insert_text, .. } => {
+                *insert_line <= held.len() as i64 && is_new(insert_text)
+            }
+            Command::StrReplace { new_str, .. } => new_str.as_deref().is_some_and(is_new),
+            Command::Rename { new_path, .. } => is_plain(new_path, ".md") && is_plain(path, ".md"),
+            Command::Delete { .. } => is_plain(path, ".md") || is_plain(path, ""),
+            Command::View { .. } | Command::Create { .. } => false,
+        };
+        let is_odd = |other: &String| self.optional.contains(other) || !is_plain(other, ".md");
+        is_usual
+            && self.rigour == Rigour::Exact
+            && !before.keys().any(|other| below(other, path).is_some() && is_odd(other))
+            && !self.probe.steps.iter().any(Step::needs_local_write)
+    }
+
     /// Whether a file stands where `path` needs a folder, or a folder may stand at `path`.
     fn has_namesake(&self, path: &str) -> bool {
         self.paths.iter().any(|other| {
@@ -381,7 +410,7 @@ impl<'p> Store<'p> {
             return self.listings.judge(path, reply, paths, &self.texts).filter(|_| is_handler);
         }
         // A listing may quote the files in its folder.
-        if self.large.contains_key(path)
+        if self.large.contains_key(path) && !self.is_on_disk
             || self.has_namesake(path) && !self.texts.contains_key(path)
         {
             return None;

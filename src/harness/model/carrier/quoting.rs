@@ -43,6 +43,7 @@ impl Syntax {
                 (None, '\'') if self == Self::Csv => {}
                 (None, '\'') if last.is_alphanumeric() && self != Self::Code => {}
                 (None, '"' | '\'') => open = Some(c),
+                (None, '`') if self == Self::Code => open = Some(c),
                 _ => {}
             }
             last = c;
@@ -58,6 +59,10 @@ impl Syntax {
                 && (after.is_empty() || after.starts_with(ends))
         };
         match (self, self.open_quote(before)) {
+            (Self::Code, Some(quote)) if is_raw(before, quote) => value.into(),
+            (Self::Code, Some('`')) => {
+                with_backslashes(value).replace('`', "\\`").replace('$', "\\$")
+            }
             (Self::Markup, _) => value.chars().map(as_markup).collect(),
             (Self::Json | Self::Yaml | Self::Toml | Self::Code, Some('"')) => {
                 with_backslashes(value)
@@ -85,6 +90,13 @@ impl Syntax {
             _ => value.into(),
         }
     }
+}
+
+/// Whether the string that is open at the end of `line` is one of Python's without escapes.
+fn is_raw(line: &str, quote: char) -> bool {
+    let before = line.rsplit_once(quote).map_or("", |(before, _)| before.trim_end_matches(quote));
+    let prefix = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    ["r", "rb", "br"].contains(&&*prefix.to_lowercase())
 }
 
 /// The escapes that JSON, YAML, TOML, Python and JavaScript share.
@@ -156,6 +168,8 @@ mod tests {
     fn each_syntax_has_its_own_escapes() {
         assert_eq!(filled("a.toml", r#"a = "{path}""#), r#"a = "../a\\b\"c'd: #&<{path}""#);
         assert_eq!(filled("a.py", "f('{path}')"), r#"f('../a\\b\"c\'d: #&<{path}')"#);
+        assert_eq!(filled("a.py", "f(r'{path}')"), format!("f(r'{VALUE}')"));
+        assert_eq!(super::fill("a.js", "`{path}`", &[("{path}", "`${a}\\")]), r"`\`\${a}\\`");
         assert_eq!(filled("a.csv", "1,{path}\n"), "1,\"../a\\b\"\"c'd: #&<{path}\"\n");
         assert_eq!(filled("a.md", "\u{FEFF}\"{path}\"\r\n"), format!("\u{FEFF}\"{VALUE}\"\r\n"));
     }

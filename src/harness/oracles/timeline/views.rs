@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Fault, Rigour, Texts, below, token_set, tokens};
+use super::{Fault, Rigour, Texts, below, gist, token_set, tokens};
 use crate::harness::model::kind::Kind;
 use crate::lab::payload::words::Words;
 
 /// A longer listing may be one page of several.
 const WHOLE_LISTING: usize = 2000;
+/// A size's, such as "bytes".
+const LONGEST_UNIT: usize = 5;
 
 /// `reply` is to a view of the file at `path`. Unless `must_show`, it may be a refusal or a part.
 pub(crate) fn judge_file(path: &str, reply: &str, texts: &Texts, must_show: bool) -> Option<Fault> {
@@ -44,6 +46,8 @@ pub(crate) fn judge_line(
 pub(crate) struct Listings {
     /// Each with whether it was in a listing of the root.
     depths: BTreeSet<(bool, usize)>,
+    /// The [`gist`] of each line that has named a memory that was there.
+    entries: BTreeSet<String>,
 }
 
 impl Listings {
@@ -66,15 +70,19 @@ impl Listings {
             let Some(name) = path.rsplit('/').next().filter(|name| Words::is_name(name)) else {
                 continue;
             };
+            let lines = || reply.lines().filter(|line| line.contains(name));
             let what = match (&rests(name)[..], listed.contains(name)) {
                 // A reply may say where a memory has gone.
                 ([], true)
-                    if reply.contains(path) || !texts.keys().any(|other| other.ends_with(name)) =>
+                    if (reply.contains(path)
+                        || !texts.keys().any(|other| other.ends_with(name)))
+                        && lines().any(|line| self.is_entry(line, texts)) =>
                 {
                     "though there is no such memory"
                 }
                 ([only], true) => {
                     self.depths.insert(depth(only));
+                    self.entries.extend(lines().take(1).map(gist));
                     continue;
                 }
                 (all, false)
@@ -90,6 +98,16 @@ impl Listings {
             fault.get_or_insert(Fault::new(Kind::StaleAnswer, path, text));
         }
         fault
+    }
+
+    /// Whether `line` lists files, and is no remark such as one on what is in the trash.
+    fn is_entry(&self, line: &str, texts: &Texts) -> bool {
+        let (gist, names) = (gist(line), names_in(line));
+        self.entries.contains(&gist)
+            || gist.matches(char::is_alphabetic).count() <= LONGEST_UNIT
+            || texts
+                .keys()
+                .any(|path| path.rsplit('/').next().is_some_and(|name| names.contains(name)))
     }
 }
 

@@ -90,6 +90,14 @@ pub(crate) fn parse(text: &str, headers: &[Header]) -> Result<Given, String> {
     Ok(Given { route, arguments: arguments.into(), private })
 }
 
+/// Gives a route that was found those of `headers` that say what a request means, in place of its own.
+pub(super) fn set_public_headers(headers: &[Header], route: &mut Route) {
+    for header in headers.iter().filter(|(name, _)| PUBLIC.contains(&&*name.to_lowercase())) {
+        route.headers.retain(|(own, _)| !own.eq_ignore_ascii_case(&header.0));
+        route.headers.push(header.clone());
+    }
+}
+
 pub(super) fn read(path: &str) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     as_utf8(File::open(path)?).take(MAX_FILE + 1).read_to_end(&mut bytes)?;

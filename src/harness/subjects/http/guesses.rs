@@ -12,8 +12,6 @@ use crate::harness::model::entry::{Endpoint, Entry};
 use crate::harness::model::http::{Body, Content, HOST, Route, USUAL_MOUNT, hole};
 use crate::harness::model::slot::marks::{EXISTING, OTHER, PATH, TEXT};
 
-const MAX_MOUNTS: usize = 12;
-
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i)\b(?:href|src)\s*=\s*["']?([^"'\s>#]+)"#).expect("a valid pattern")
 });
@@ -33,7 +31,6 @@ pub(super) fn mounts(links: &[String]) -> Vec<String> {
         prefixes.chain(["/"]).filter(|mount| !mount.contains(['{', '}'])).collect();
     mounts.sort_by_key(|mount| (mount.matches('/').count(), *mount));
     mounts.dedup();
-    mounts.truncate(MAX_MOUNTS);
     mounts.extend((!mounts.contains(&USUAL_MOUNT)).then_some(USUAL_MOUNT));
     mounts.into_iter().map(String::from).collect()
 }

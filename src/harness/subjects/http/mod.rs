@@ -25,7 +25,7 @@ use super::{Heard, Protocol, Reply, Shown};
 use crate::harness::model::entry::{Catalogue, Endpoint, Entry};
 use crate::harness::model::error::Error;
 use crate::harness::model::form::Form;
-use crate::harness::model::http::{Header, Route, Service, Withheld};
+use crate::harness::model::http::{Header, Route, SENT_TO_LOGIN, Service, Withheld};
 use crate::harness::model::probe::Probe;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::ROOT;
@@ -177,7 +177,12 @@ impl Protocol for Client {
             return Err(Error::new(format!("no reply to --before has a field for {mark}")));
         }
         let mut entries: Vec<_> = self.requests()?.into_iter().map(entry_of).collect();
-        entries.extend(self.survey.entries(&self.service.headers.names).map_err(Error::new)?);
+        for mut entry in self.survey.entries(&self.service.headers.names).map_err(Error::new)? {
+            if let Endpoint::Route(route) = &mut entry.endpoint {
+                given::set_public_headers(&self.service.headers.given, route);
+            }
+            entries.push(entry);
+        }
         let mut names: Vec<_> = self.headers.iter().map(|(name, _)| name.clone()).collect();
         names.extend(self.login.has_cookies().then(|| "Cookie".into()));
         for entry in &mut entries {
@@ -213,7 +218,10 @@ impl Protocol for Client {
         if std::mem::take(&mut self.is_surveying) {
             self.survey.take(&self.last.request.target, &response);
         }
-        let reply = Reply { text: self.said(&response), is_error: response.is_error() };
+        let mut reply = Reply { text: self.said(&response), is_error: response.is_error() };
+        if redirect::ends_at_login(&response, self.last.redirects > 0) {
+            reply = Reply { text: format!("{SENT_TO_LOGIN}\n{}", reply.text), is_error: true };
+        }
         Ok(Heard { answers: Vec::new(), reply: Some(reply) })
     }
 

@@ -1,5 +1,9 @@
 //! Follows a redirect, if it stays on the subject.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::request::{Request, keep_framing};
 use crate::harness::model::http::HOST;
 use crate::harness::transport::http::Response;
@@ -15,6 +19,19 @@ pub(super) fn follow(request: &Request, response: &Response) -> Option<Request> 
     }
     let target = resolve(&request.target, response.header("location")?)?;
     (target != request.target).then(|| Request { target, ..request.clone() })
+}
+
+/// Whether `response` is a form for a password that a redirect has led to, or a redirect that is not
+/// followed to a place that is named like a login.
+pub(super) fn ends_at_login(response: &Response, was_redirected: bool) -> bool {
+    static PASSWORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?i)type\s*=\s*["']?password"#).expect("a valid pattern"));
+    static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(?i)log[-_]?in|sign[-_]?in|authori[sz]e").expect("a valid pattern")
+    });
+    was_redirected && PASSWORD.is_match(&response.body)
+        || matches!(response.status, Some(300..400))
+            && response.header("location").is_some_and(|place| LOGIN.is_match(place))
 }
 
 /// The target that `reference` names on the page at `base`, unless that is on another host. Dots are

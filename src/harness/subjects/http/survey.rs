@@ -15,6 +15,7 @@ use crate::harness::transport::http::Response;
 const USUAL_DESCRIPTIONS: [&str; 2] = ["/openapi.json", "/openapi.yaml"];
 const CHANGING_METHODS: [&str; 5] = ["PUT", "DELETE", "MKCOL", "MOVE", "COPY"];
 const MULTI_STATUS: u16 = 207;
+const MAX_MOUNTS: usize = 200;
 
 enum Question {
     Description {
@@ -127,7 +128,14 @@ impl Survey {
             Some(Question::StartPage) => {
                 let mut links = guesses::links(&response.body, target);
                 links.push(target.into());
-                self.questions.extend(guesses::mounts(&links).into_iter().map(Question::WebDav));
+                let mounts = guesses::mounts(&links);
+                if mounts.len() > MAX_MOUNTS {
+                    self.failure = Some(format!(
+                        "the start page links to over {MAX_MOUNTS} folders, so name the routes with --request"
+                    ));
+                    return;
+                }
+                self.questions.extend(mounts.into_iter().map(Question::WebDav));
                 (self.guesses, self.links) = (guesses::with_queries(&links), links);
             }
             Some(Question::WebDav(mount)) => {

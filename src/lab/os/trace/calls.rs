@@ -92,13 +92,15 @@ pub(super) fn traced() -> impl Iterator<Item = &'static Traced> {
 }
 
 /// The start of a program is always paused, since that is how a subject's calls are told from ours.
+/// So is `chroot`, which changes what all later paths mean.
 pub(in crate::lab::os) fn rules(pauses: fn(Effect) -> bool) -> Vec<Rule> {
-    let rules = traced().filter(|traced| traced.effect == Run || pauses(traced.effect)).flat_map(
-        |&Traced { number, unless, .. }| {
-            let exception = unless.map(|_| Rule { number, only_if: unless, action: Action::Allow });
-            exception.into_iter().chain([Rule { number, only_if: None, action: Action::Pause }])
-        },
-    );
+    let is_paused = |traced: &&Traced| {
+        traced.effect == Run || traced.number == libc::SYS_chroot || pauses(traced.effect)
+    };
+    let rules = traced().filter(is_paused).flat_map(|&Traced { number, unless, .. }| {
+        let exception = unless.map(|_| Rule { number, only_if: unless, action: Action::Allow });
+        exception.into_iter().chain([Rule { number, only_if: None, action: Action::Pause }])
+    });
     rules.chain([NO_IO_URING]).collect()
 }
 
@@ -174,9 +176,10 @@ const COMMON: &[Traced] = &[
     call(libc::SYS_sendto, "sendto", Send, DESCRIPTOR),
     call(libc::SYS_sendmsg, "sendmsg", Send, DESCRIPTOR),
 
-    // These fall between the read and the write of an edit that opens nothing in between.
+    // These fall between the read and the write of an edit that opens nothing in between. The
+    // commands of `fcntl` up to `F_GETFL` only copy a descriptor or handle its flags.
     call(libc::SYS_flock, "flock", Other, DESCRIPTOR),
-    call(libc::SYS_fcntl, "fcntl", Other, DESCRIPTOR).unless(1, !0, libc::F_GETFD),
+    call(libc::SYS_fcntl, "fcntl", Other, DESCRIPTOR).unless(1, !libc::F_GETFL, 0),
     call(libc::SYS_lseek, "lseek", Other, DESCRIPTOR).unless(2, !0, libc::SEEK_CUR),
 ];
 

@@ -47,6 +47,11 @@ impl Effect {
     pub fn alters(self) -> bool {
         matches!(self, Self::Change | Self::Remove | Self::Metadata)
     }
+
+    /// Whether it can reach a file that no earlier call has. The others only use a descriptor.
+    pub fn can_reach(self) -> bool {
+        !matches!(self, Self::Write | Self::Send | Self::Other)
+    }
 }
 
 /// A system call that has not yet been made.
@@ -121,6 +126,7 @@ impl Paused {
         let Manner { effect, .. } = manner;
         let (thread, name) = (self.thread, traced.name);
         let mut call = Call { thread, name, effect, paths, lookups, targets, arguments, old_mode };
+        let mut real_parents = Vec::new();
         for &Operand { directory, path } in traced.operands {
             let lookup = match path.map(|index| self.arguments[index]) {
                 None | Some(0) => PathBuf::new(),
@@ -131,11 +137,16 @@ impl Paused {
             if descriptor == libc::AT_FDCWD && lookup == Path::new("") {
                 continue;
             }
-            call.paths.extend(self.locate(descriptor, &lookup));
+            if let Some(path) = self.locate(descriptor, &lookup) {
+                // The kernel has named the directory, so no link is on the way to it.
+                real_parents.push(!lookup.as_os_str().as_encoded_bytes().contains(&b'/'));
+                call.paths.push(path);
+            }
             call.lookups.extend((lookup != Path::new("")).then_some(lookup));
         }
         if effect.alters() || effect == Effect::OpenToWrite {
-            call.targets = call.paths.iter().filter_map(|path| self.target(path, manner)).collect();
+            let target = |(path, is_real): (&PathBuf, _)| self.target(path, is_real, manner);
+            call.targets = call.paths.iter().zip(real_parents).filter_map(target).collect();
         }
         if name.contains("chmod") {
             let file = call.targets.first().and_then(|target| target.symlink_metadata().ok());
@@ -181,27 +192,30 @@ impl Paused {
             Detail::OpenFlags(index) => Manner::of_open(self.arguments[index] as i32, 0),
             Detail::OpenHow(index) => {
                 // The fields are the flags, the mode and the limits.
-                let [flags, limits] = [0, 16].map(|at| self.word_at(self.arguments[index] + at));
-                Manner::of_open(flags.unwrap_or(0) as i32, limits.unwrap_or(0))
+                let [flags, _, limits] = self.words_at(self.arguments[index]).unwrap_or_default();
+                Manner::of_open(flags as i32, limits)
             }
         }
     }
 
     /// A subject may leave it to the kernel to refuse a path, by a flag or by `chroot`. Where it
     /// does, the path leads nowhere that the subject did not mean it to.
-    fn target(&self, path: &Path, manner: Manner) -> Option<PathBuf> {
-        let target = target::resolve(path, manner.follows)?;
+    fn target(&self, path: &Path, has_real_parent: bool, manner: Manner) -> Option<PathBuf> {
+        let is_real =
+            has_real_parent && path.file_name().is_some() && !(manner.follows && path.is_symlink());
+        let target = if is_real { path.into() } else { target::resolve(path, manner.follows)? };
         let is_left_to_kernel = || {
             manner.limits & (libc::RESOLVE_BENEATH | libc::RESOLVE_IN_ROOT) != 0
                 || manner.limits & libc::RESOLVE_NO_SYMLINKS != 0 && target::meets_link(path)
         };
-        let is_in_own_root = || self.link("root").is_some_and(|root| root != Path::new("/"));
+        let is_in_own_root =
+            || self.follows_chroot && self.link("root").is_some_and(|root| root != Path::new("/"));
         (!(target != path && is_left_to_kernel() || is_in_own_root())).then_some(target)
     }
 
-    fn word_at(&self, address: u64) -> Option<u64> {
-        let mut bytes = [0; 8];
-        self.read(address, &mut bytes).map(|()| u64::from_ne_bytes(bytes))
+    fn words_at<const N: usize>(&self, address: u64) -> Option<[u64; N]> {
+        let mut bytes = [[0; 8]; N];
+        self.read(address, bytes.as_flattened_mut()).map(|()| bytes.map(u64::from_ne_bytes))
     }
 
     /// Cut off at the length of the longest path.
@@ -221,7 +235,10 @@ impl Paused {
     }
 
     fn strings_at(&self, list: u64) -> Vec<OsString> {
-        let address = |index| self.word_at(list.checked_add(index * 8)?).filter(|&at| at != 0);
+        let address = |index| {
+            let [at] = self.words_at(list.checked_add(index * 8)?)?;
+            (at != 0).then_some(at)
+        };
         (0..MAX_ARGUMENTS).map_while(|index| self.string_at(address(index)?)).collect()
     }
 

@@ -176,7 +176,8 @@ impl Member {
         }
         // A symbolic link's target starts at the link, and so moves along with it.
         if let Body::HardLink { target } = &mut self.body {
-            names.extend(targets.into_iter().chain([target]));
+            // An unpacker may drop `top` from names alone, so one spelling of an absolute target stays whole.
+            names.extend(targets.into_iter().chain([target]).filter(|it| !it.starts_with("//")));
         }
         names.into_iter().for_each(|path| path.insert_str(0, top));
     }
