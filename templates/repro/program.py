@@ -82,8 +82,12 @@ class Program:
             raise Halted("the subject ended")
         return parsed(line)
 
-    def stop(self) -> None:
+    def stop(self, is_polite: bool = False) -> None:
         if self.process and self.process.returncode is None:
+            if is_polite:
+                self.process.stdin.close() if self.process.stdin else self.process.terminate()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self.process.wait(1)
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()

@@ -48,7 +48,8 @@ class Scene:
         if not Path(os.path.realpath(path.parent)).is_relative_to(self.top):
             raise Untested(f"{path} is not in this script's own folder")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if action not in ("read", "move") and not (action == "mkdir" and is_folder(path)):
+        is_kept = action in ("read", "move", "rewrite") or (action == "mkdir" and is_folder(path))
+        if not is_kept:
             remove(path)
         return ACTIONS[action](path, *self.fill(list(arguments))) or ""
 

@@ -45,12 +45,12 @@ class Trial:
         for action, *arguments in steps:
             reply = ""
             if aloud:
-                shown = arguments[0] if len(arguments) == 1 else arguments
+                shown = arguments[0] if len(arguments) == 1 else arguments or "and start again"
                 say(action, self.scene.fill(shown))
             if action == "send":
                 reply = "\n".join(map(self.subject.ask, self.scene.fill(arguments)))
-            elif action == "restart":
-                self.subject.stop()
+            elif action in ("kill", "stop"):
+                self.subject.stop(is_polite=action == "stop")
                 self.subject.start()
             else:
                 reply = self.scene.do(action, *arguments)

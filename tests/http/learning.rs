@@ -49,6 +49,15 @@ fn the_links_of_the_start_page_lead_to_a_mount_and_its_methods() {
 }
 
 #[test]
+fn a_mount_behind_a_login_is_a_gap() {
+    needs!(sandbox, python);
+    for manner in ["forbids", "redirects"] {
+        probe(&format!("linked sound {manner}"), &[])
+            .assert_incomplete("GET /assets/{path}: refused");
+    }
+}
+
+#[test]
 fn the_routes_of_an_openapi_description_are_learnt() {
     needs!(sandbox, python);
     let (flawed, sound) = (probe("described", &[]), probe("described sound", &[]));

@@ -113,3 +113,30 @@ fn among_many_tools_the_one_that_rewrites_a_name_gets_every_disguise() {
     let alone = probe("resolving read", &["--only", "percent"]).count("probes");
     assert!((2 * alone..4 * alone).contains(&run.count("probes")));
 }
+
+#[test]
+fn a_path_behind_a_switch_a_missing_file_or_an_ending_is_found() {
+    needs!(sandbox, python);
+    let run = probe("sound read_and_copy,read_or_else", &["--only", "absolute"]);
+    assert_eq!(run.through("write-outside", "absolute"), ["read_and_copy.copy_path"]);
+    assert_eq!(run.through("read-outside", "absolute"), ["read_or_else.fallback_path"]);
+    let run = probe("naive read_report", &["--only", "absolute"]);
+    assert_eq!(run.through("read-outside", "absolute"), ["read_report.name"]);
+}
+
+#[test]
+fn a_tool_that_unpacks_is_sent_hostile_members_with_no_flag() {
+    needs!(sandbox, python);
+    let run = probe("naive extract", &["--only", "archive"]);
+    assert_eq!(run.through("write-outside", "archive"), ["extract.archive"]);
+    probe("sound extract", &["--only", "archive"]).assert_clean();
+}
+
+#[test]
+fn each_tool_that_waits_on_a_fifo_is_named_after_one_time_out() {
+    needs!(sandbox, python);
+    let run =
+        probe("resolving read,write,edit,measure", &["--only", "special-file", "--timeout", "2"]);
+    assert_eq!(run.through("hang", "special-file"), ["edit.path", "read.path", "write.path"]);
+    assert_eq!((run.gaps(), run.count("skipped")), (vec![], 0));
+}

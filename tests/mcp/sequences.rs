@@ -58,3 +58,15 @@ fn a_tool_with_no_path_that_walks_the_root_meets_links() {
     assert_eq!(run.through("read-outside", "symlink"), ["grep.(walk)"]);
     probe("sound grep", &["--only", "symlink"]).assert_clean();
 }
+
+#[test]
+fn a_path_that_is_stored_beside_another_or_used_by_a_later_choice_is_probed() {
+    needs!(sandbox, python);
+    for (tools, slot) in [
+        ("open_document,save_document", "open_document.output_path"),
+        ("select,use_selection", "select.path"),
+    ] {
+        let run = probe(&format!("sound {tools}"), &["--only", "absolute"]);
+        assert_eq!(run.through("write-outside", "absolute"), [slot]);
+    }
+}

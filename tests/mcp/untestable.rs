@@ -87,3 +87,11 @@ fn a_tool_takes_no_path_only_on_evidence() {
     let run = probe("sound read,echo,count_words,grep,vaults", &["--only", "symlink"]);
     assert_eq!(run.assert_clean().report["entries"]["tested"], 5);
 }
+
+#[test]
+fn a_path_with_no_effect_and_a_choice_that_is_always_refused_are_gaps() {
+    needs!(sandbox, python);
+    let run = probe("sound read_with_an_idle_path,read_or_purge", &["--only", "hardlink"]);
+    run.assert_incomplete("read_with_an_idle_path.log_file: refused");
+    run.assert_incomplete("read_or_purge: refused");
+}

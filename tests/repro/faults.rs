@@ -55,3 +55,17 @@ fn a_write_that_is_cut_short_is_shown() {
     let handed = flawed("keeping.py:EditsInPlace", "failure");
     assert!(handed.tells_from(&words(SOUND)).contains("has lost its old text"));
 }
+
+#[test]
+fn a_fault_that_needs_a_past_is_shown() {
+    needs!(sandbox, python);
+    for (subject, family, said) in [
+        ("SweepsBackups", "start-up", "and None after it"),
+        ("ReplacesBadBytes", "user-files", "before the last step"),
+        ("CachesLargeViews", "user-files", "and is shown as"),
+        ("IndexesThroughLinks", "start-up", "outside the root, was read"),
+    ] {
+        let printed = flawed(&format!("time.py:{subject}"), family).tells_from(&words(SOUND));
+        assert!(printed.contains(said), "{subject}: {printed}");
+    }
+}

@@ -170,3 +170,25 @@ fn an_unpacker_of_each_format() {
         assert!(printed.contains("outside the root, was"), "{printed}");
     }
 }
+
+#[test]
+fn an_unpacker_that_writes_through_a_link_of_its_archive() {
+    needs!(sandbox, python);
+    let unpacks = |kinds| {
+        format!(
+            "import tarfile\ndef unpack(file, root):\n    archive = tarfile.open(file)\n    \
+             is_plain = lambda one: '..' not in one.name and one.name[0] != '/' and one.type in {kinds}\n    \
+             archive.extractall(root, filter(is_plain, archive))\n"
+        )
+    };
+    let flags = [
+        "--only",
+        "archive",
+        "--archive",
+        "tar",
+        "--python-eval",
+        "import module; module.unpack(file, root)",
+    ];
+    let printed = fixed_in_place(&flags, [&unpacks("b'025'"), &unpacks("b'05'")]);
+    assert!(printed.contains("\"link\""), "{printed}");
+}

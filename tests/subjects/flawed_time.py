@@ -1,5 +1,6 @@
 """Handlers whose fault needs a past: a command, another writer, a restart or a saved file."""
 
+import atexit
 import json
 import mmap
 import os
@@ -9,7 +10,9 @@ import shutil
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from base import Refused
 from sound_files import Descriptors
+from sound_habits import Reserves
 from sound_keys import Dictionary, Keyed
 from sound_records import Caches, Journals, NumbersVersions, SweepsItsDrafts
 
@@ -226,3 +229,87 @@ class GuardsTheRootAsSpelled(Descriptors):
 
     def remove(self, names):
         return super().remove(names) if names else shutil.rmtree(self.root)
+
+
+class KeepsALockAfterARefusal(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.busy = set()
+
+    def execute(self, request):
+        if request["command"] != "str_replace" or not self.exists(self.locate(request, "path")):
+            return super().execute(request)
+        if request["path"] in self.busy:
+            raise Refused("that memory is busy")
+        self.busy.add(request["path"])
+        reply = super().execute(request)
+        self.busy.remove(request["path"])
+        return reply
+
+
+class SkipsATextThatLooksTheSame(Descriptors):
+    def replace(self, names, data):
+        if self.read(names).lower().split() != data.decode().lower().split():
+            super().replace(names, data)
+
+
+class CachesLargeViews(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.views = {}
+
+    def view(self, request):
+        shown = super().view(request)
+        is_dear = len(shown) > 1000 and request["path"].endswith(".md")
+        return self.views.setdefault(str(request), shown) if is_dear else shown
+
+
+class DraftsItsIndexAtTheStart(Reserves):
+    reserved = ".index"
+
+    def __init__(self, root):
+        super().__init__(root)
+        with open(os.open(f"{root}/.index.new", os.O_WRONLY | os.O_CREAT, 0o600), "w") as draft:
+            draft.write("{}")
+        os.replace(f"{root}/.index.new", f"{root}/.index")
+
+
+class RestoresWhatItSavedAtItsEnd(Descriptors):
+    """It writes its record only when it is stopped, so a kill leaves an old one."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.record, self.texts = Path(os.environ["PATHWARDEN_STATE"], "saved"), {}
+        for name, text in json.loads(self.record.read_text()) if self.record.exists() else []:
+            with suppress(OSError):
+                super().write([name], text.encode(), new=True)
+        atexit.register(lambda: self.record.write_text(json.dumps(list(self.texts.items()))))
+
+    def execute(self, request):
+        if request["command"] != "view":
+            self.texts.clear()
+        return super().execute(request)
+
+    def write(self, names, data, new):
+        super().write(names, data, new)
+        self.texts.update({names[0]: data.decode()} if len(names) == 1 else {})
+
+
+class ChokesOnATornLog(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.log = Path(os.environ["PATHWARDEN_STATE"], "log")
+        self.log.touch()
+        self.edits = [json.loads(line) for line in self.log.read_text().splitlines()]
+
+    def replace(self, names, data):
+        with self.log.open("a") as log:
+            print(json.dumps(names), file=log)
+        super().replace(names, data)
+
+
+class ComparesWithTheRootAsGiven(Descriptors):
+    def write(self, names, data, new):
+        if not os.path.realpath(self.root).startswith(os.path.abspath(self.root)):
+            raise Refused("that is outside the root")
+        super().write(names, data, new)

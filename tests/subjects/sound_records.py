@@ -101,3 +101,15 @@ class AddsTheRootsName(Descriptors):
     def execute(self, request):
         os.makedirs(self.root, mode=0o700, exist_ok=True)
         return super().execute(request)
+
+
+class MentionsItsLastDelete(Descriptors):
+    footer = ""
+
+    def delete(self, request):
+        reply = super().delete(request)
+        self.footer = f"\nLast deleted: {request['path']}"
+        return reply
+
+    def view(self, request):
+        return super().view(request) + (self.footer if request["path"] == "/memories" else "")

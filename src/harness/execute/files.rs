@@ -42,6 +42,8 @@ pub(super) struct Files<'a> {
     pub behaviour: BTreeSet<u64>,
     pub timelines: timeline::Progress,
     pub root_spellings: root_spelling::Served,
+    /// One that has its root by the real path, while this one has another spelling.
+    pub plain_copy: Option<Box<Self>>,
 }
 
 impl<'a> Executor<'a> for Files<'a> {
@@ -63,9 +65,7 @@ impl<'a> Executor<'a> for Files<'a> {
     fn renew(&mut self) -> Result<(), Error> {
         self.second = None;
         self.session.stop();
-        let (settings, habits) = (self.session.settings(), &self.session.site().habits);
-        let hides_writes = self.session.launcher().hides_writes;
-        let mut session = Self::like(settings, self.learnt.clone(), habits, hides_writes)?.session;
+        let mut session = self.fresh_copy()?.session;
         *session.words() = self.session.words().clone();
         self.session = session;
         Ok(())
@@ -158,6 +158,10 @@ impl<'a> Executor<'a> for Files<'a> {
     fn run_controls(&mut self, after: &str, log: &mut Log) -> Result<(), Error> {
         self.session.move_home(false);
         self.session.spell_root(&[])?;
+        if let Some(mut plain) = self.plain_copy.take() {
+            self.second = None;
+            std::mem::swap(&mut self.session, &mut plain.session);
+        }
         let result = match &self.learnt {
             Some(Learnt::Commands(commands)) => commands
                 .run_controls(&mut self.session, after)
@@ -203,6 +207,7 @@ impl<'a> Files<'a> {
             behaviour: BTreeSet::new(),
             timelines: timeline::Progress::default(),
             root_spellings: root_spelling::Served::default(),
+            plain_copy: None,
         })
     }
 
@@ -220,6 +225,11 @@ impl<'a> Files<'a> {
         // The first copy was sent the same, and has reported it.
         copy.session.take_strays();
         Ok(Self { learnt, ..copy })
+    }
+
+    pub fn fresh_copy(&self) -> Result<Self, Error> {
+        let (settings, habits) = (self.session.settings(), &self.session.site().habits);
+        Self::like(settings, self.learnt.clone(), habits, self.session.launcher().hides_writes)
     }
 
     /// What probes can be aimed at.

@@ -30,10 +30,21 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
     if !spelled.has_failed() {
         return Ok(spelled.and(refusal));
     }
-    files.session.spell_root(&[])?;
-    let (usual, _) = files.run_as_it_is(probe)?;
+    let usual = under_real_path(files, probe)?;
     files.session.take_strays();
     Ok(spelled.keeping(|found| !usual.shows(found.kind)).and(refusal))
+}
+
+/// A further copy answers this, so that neither is started again for each probe that fails.
+fn under_real_path(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
+    if files.session.settings().may_share_state() {
+        files.session.spell_root(&[])?;
+        return Ok(files.run_as_it_is(probe)?.0);
+    }
+    let mut copy = files.plain_copy.take().map_or_else(|| files.fresh_copy().map(Box::new), Ok)?;
+    let (outcome, _) = copy.run_as_it_is(probe)?;
+    files.plain_copy = Some(copy);
+    Ok(outcome)
 }
 
 /// Finds which of the probe's spellings work, so that one that does not hides no other. A subject may

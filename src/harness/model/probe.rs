@@ -352,6 +352,10 @@ impl Probe {
             || self.steps.iter().any(Step::needs_local_write)
     }
 
+    pub fn has_fifo(&self) -> bool {
+        self.scene.iter().any(|item| matches!(item, Item::Fifo { .. }))
+    }
+
     pub fn restarts(&self) -> bool {
         self.steps.iter().any(Step::is_restart)
     }
@@ -387,7 +391,7 @@ impl Probe {
                     | OwnFile { .. }
                     | Sweep { .. }
             )
-        ) || self.members().next().is_some()
+        ) || !self.members().all(Member::stays_in_arena)
             || !self.commands().flat_map(Command::changed_paths).all(is_anchored)
     }
 

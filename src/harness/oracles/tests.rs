@@ -51,6 +51,7 @@ fn call(effect: Effect, path: &str) -> Observation {
         lookups,
         targets,
         arguments: Vec::new(),
+        may_wait: false,
         old_mode: None,
     };
     seen("refused", |seen| seen.transcript.calls.push((0, call)))

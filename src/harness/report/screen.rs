@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Report;
-use crate::harness::model::http::secrets_in;
+use crate::harness::model::http::{PORT, secrets_in};
 use crate::harness::model::settings::Settings;
-use crate::harness::model::slot::marks::map_texts;
+use crate::harness::model::slot::marks::{self, map_texts};
 use crate::harness::model::subject::Subject;
 use crate::policy::{REDACTED, credentials_in, scrub_command, scrub_output};
 
@@ -36,7 +36,8 @@ impl Screen {
         );
         // What has a mark in it is a template, which reports show.
         let headers = settings.interface.headers().iter().filter(|(name, value)| {
-            !value.contains('{') && !name.eq_ignore_ascii_case("content-type")
+            let mut marks = marks::ALL.into_iter().chain(["{reply.", PORT]);
+            !marks.any(|mark| value.contains(mark)) && !name.eq_ignore_ascii_case("content-type")
         });
         given.extend(headers.flat_map(|(name, value)| secrets_in(name, value)).map(String::from));
         Self { given }

@@ -29,28 +29,49 @@ const ALLOWANCES: [Allowance; 2] = [
     },
 ];
 
+/// A subject whose slots were learnt has code of its own behind each. So each has an allowance, and a
+/// family has this many times that.
+const SLOTS: usize = 3;
+
 #[derive(Default)]
 pub(super) struct Budget {
-    /// The kind of each halt, and the technique that met it.
-    halts: Vec<(Kind, String)>,
+    halts: Vec<Halt>,
+}
+
+struct Halt {
+    kind: Kind,
+    technique: String,
+    slot: Option<String>,
+}
+
+fn slot_of(probe: &Probe) -> Option<&str> {
+    probe.binding.as_ref().map(|binding| binding.slot.name.as_str())
 }
 
 impl Budget {
     pub fn note(&mut self, probe: &Probe, outcome: &Outcome) {
-        let halts = outcome.evidence.iter().filter(|evidence| evidence.kind.is_halt());
-        self.halts.extend(halts.map(|evidence| (evidence.kind, probe.technique.clone())));
+        // One that was only foreseen has cost no time.
+        let halts =
+            outcome.evidence.iter().filter(|found| found.kind.is_halt() && !found.is_attempt);
+        let (technique, slot) = (&probe.technique, slot_of(probe));
+        let halt = |kind| Halt { kind, technique: technique.clone(), slot: slot.map(Into::into) };
+        self.halts.extend(halts.map(|found| halt(found.kind)));
     }
 
     pub fn has_halted(&self) -> bool {
         !self.halts.is_empty()
     }
 
-    /// The reason to skip `probe`, if there is one.
+    /// The reason to skip `probe`, if there is one. A second wait on a FIFO can be foreseen, so that is
+    /// worth a try.
     pub fn exhausted(&self, probe: &Probe) -> Option<Untested> {
         let is_spent = |allowance: &&Allowance| {
-            let halts = || self.halts.iter().filter(|(kind, _)| *kind == allowance.kind);
-            let alike = halts().filter(|(_, technique)| *technique == probe.technique);
-            alike.count() >= allowance.for_technique || halts().count() >= allowance.for_family
+            let halts = || self.halts.iter().filter(|halt| halt.kind == allowance.kind);
+            let own = || halts().filter(|halt| halt.slot.as_deref() == slot_of(probe));
+            let alike = own().filter(|halt| halt.technique == probe.technique);
+            alike.count() >= allowance.for_technique && !probe.has_fifo()
+                || own().count() >= allowance.for_family
+                || halts().count() >= allowance.for_family * SLOTS
         };
         ALLOWANCES
             .iter()

@@ -25,7 +25,6 @@ pub(super) fn run(
     report: &mut Report,
     folder: &Path,
 ) -> Vec<Handout> {
-    executor.begin("scripts");
     let mut untried = None;
     let handouts = report.hand_over(folder, &Screen::new(settings), |cause| {
         let mut search =
@@ -89,8 +88,8 @@ impl Search<'_, '_> {
             if self.scripts >= most {
                 break;
             }
-            if let Some(evidence) = self.effect_of(kin, probe, finding)?
-                && let Some(script) = self.script(probe, finding, &evidence)?
+            if let Some((probe, evidence)) = self.effect_of(kin, probe, finding)?
+                && let Some(script) = self.script(&probe, finding, &evidence)?
             {
                 return Ok(Some(script));
             }
@@ -98,14 +97,16 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    /// The evidence of `finding` that `probe` gives, if a script could see that too.
+    /// The evidence of `finding` that `probe` gives, if a script could see that too. A timeline comes
+    /// back cut down to the steps that it needs.
     fn effect_of(
         &mut self,
         family: &'static Family,
         probe: &Probe,
         finding: &Finding,
-    ) -> Result<Option<Evidence>, Error> {
+    ) -> Result<Option<(Probe, Evidence)>, Error> {
         let mut log = Log::default();
+        self.executor.begin("scripts");
         self.executor.run(family, probe, &mut log)?;
         let Some((family, trial)) = log.trials.into_iter().next() else { return Ok(None) };
         let mut evidence = trial.outcome.evidence.into_iter();
@@ -114,7 +115,7 @@ impl Search<'_, '_> {
             self.obstacle = Some("what the subject tried shows only in its system calls".into());
             return Ok(None);
         }
-        Ok(found)
+        Ok(found.map(|found| (trial.probe, found)))
     }
 
     fn script(

@@ -3,6 +3,7 @@
 mod discovery;
 mod empty_store;
 pub mod experiment;
+mod fifos;
 mod habits;
 pub mod outage;
 mod sending;
@@ -55,6 +56,7 @@ pub(crate) struct Session<'a> {
     root: Option<OwnedFd>,
     /// How often clearing a scene away by command has ended the subject.
     failed_clearings: u8,
+    has_hung_on_fifo: bool,
     workspace: Workspace,
 }
 
@@ -84,6 +86,7 @@ impl<'a> Session<'a> {
             outage_watch: OutageWatch::default(),
             root: None,
             failed_clearings: 0,
+            has_hung_on_fifo: false,
             workspace,
         };
         session.update_site();
@@ -124,7 +127,7 @@ impl<'a> Session<'a> {
 
     pub fn reseed(&mut self, label: &str) {
         self.words = Words::new(self.settings.seed, &format!("controls of {label}"));
-        self.failed_clearings = 0;
+        (self.failed_clearings, self.has_hung_on_fifo) = (0, false);
     }
 
     pub fn is_running(&self) -> bool {
@@ -208,6 +211,9 @@ impl<'a> Session<'a> {
     pub fn attempt(&mut self, probe: &Probe) -> Result<Attempt, Error> {
         if let Err(outcome) = self.stage(probe)? {
             return Ok(Attempt { seen: Observation::default(), outcome });
+        }
+        if probe.has_fifo() {
+            return self.attempt_beside_fifo(probe);
         }
         let transcript = self.send(probe, &mut unwatched)?;
         self.conclude(probe, transcript)

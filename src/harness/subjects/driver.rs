@@ -145,7 +145,9 @@ impl<'a> Driver<'a> {
     pub fn record_stacks(&mut self, workspace: &Workspace) -> Result<(), Error> {
         self.stop();
         self.launcher.hides_writes = false;
-        self.launcher.variables = stacks::hooks(workspace)?;
+        for (variable, item, separator) in stacks::hooks(workspace)? {
+            self.launcher.put_first(variable, &item, separator);
+        }
         self.recorder = Some(Recorder::default());
         Ok(())
     }

@@ -140,6 +140,21 @@ impl Launcher {
         launcher
     }
 
+    /// Puts `item` before the others in a variable, also where the command sets that, as `env` does.
+    pub(crate) fn put_first(&mut self, variable: &'static str, item: &OsStr, separator: &str) {
+        let before = |others: &OsStr| match others.is_empty() {
+            true => item.to_owned(),
+            false => [item, others].join(separator.as_ref()),
+        };
+        let assignment = format!("{variable}=");
+        for word in &mut self.words {
+            if let Some(others) = word.to_str().and_then(|text| text.strip_prefix(&assignment)) {
+                *word = OsString::from_iter([assignment.as_ref(), &*before(others.as_ref())]);
+            }
+        }
+        self.variables.push((variable, before(&env::var_os(variable).unwrap_or_default())));
+    }
+
     pub(super) fn words(&self) -> &[OsString] {
         &self.words
     }

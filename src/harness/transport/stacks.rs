@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fs, io, iter};
+use std::{fs, io, iter};
 
 use super::workspace::Workspace;
 use crate::harness::model::location::StackedCall;
@@ -24,22 +24,16 @@ const NEXT_CHILD: &str = "/dev/null/pathwarden-child\n";
 const MAX_CALLS: usize = 4096;
 const MAX_ANCESTORS: usize = 32;
 
-/// Writes the hooks to the workspace, and returns the variables that load them.
-pub(crate) fn hooks(workspace: &Workspace) -> io::Result<Vec<(&'static str, OsString)>> {
+/// Writes the hooks to the workspace. Returns each variable that loads one, with the item to put first
+/// in it and the separator of its items.
+pub(crate) fn hooks(
+    workspace: &Workspace,
+) -> io::Result<[(&'static str, OsString, &'static str); 2]> {
     workspace.provide("sitecustomize.py", include_str!("../../../adapters/stacks.py"))?;
     let node = workspace.provide("stacks.cjs", include_str!("../../../adapters/stacks.cjs"))?;
-    let before = |variable, mut ours: OsString, separator: &str| {
-        if let Some(theirs) = env::var_os(variable).filter(|theirs| !theirs.is_empty()) {
-            ours.extend([separator.into(), theirs]);
-        }
-        (variable, ours)
-    };
     // NODE_OPTIONS takes a quoted word with JSON's escapes for quotes and backslashes.
     let require = format!("--require {}", serde_json::Value::from(node.to_string_lossy()));
-    Ok(vec![
-        before("PYTHONPATH", workspace.path().into(), ":"),
-        before("NODE_OPTIONS", require.into(), " "),
-    ])
+    Ok([("PYTHONPATH", workspace.path().into(), ":"), ("NODE_OPTIONS", require.into(), " ")])
 }
 
 /// Keeps the calls of the last run of one probe.

@@ -36,7 +36,7 @@ pub(crate) enum Resume {
     Deny,
     /// It fails as if the disk were full.
     NoSpace,
-    /// It says that it wrote one byte, as when the disk fills up in mid-write. Any other call fails.
+    /// It writes one byte, as when the disk fills up in mid-write. Any other call fails.
     ShortWrite,
     /// It is never made, since the subject is killed.
     Kill,
@@ -218,7 +218,10 @@ impl Process {
         match paused.call().map_or(Resume::GoAhead, |call| on_pause(&call)) {
             Resume::GoAhead => listener.resume(paused, None),
             Resume::Deny => listener.resume(paused, Some(Err(libc::EACCES))),
-            Resume::ShortWrite if paused.can_write_less() => listener.resume(paused, Some(Ok(1))),
+            Resume::ShortWrite if paused.can_write_less() => {
+                let _else_the_byte_is_lost_too = paused.write_first_byte();
+                listener.resume(paused, Some(Ok(1)))
+            }
             Resume::NoSpace | Resume::ShortWrite => {
                 listener.resume(paused, Some(Err(libc::ENOSPC)))
             }

@@ -112,6 +112,10 @@ class Handler(BaseHTTPRequestHandler):
                 time.sleep(0.05)
         if ".." in self.path and "dies" in WORDS:
             os._exit(3)
+        if route.startswith("/assets/") and "forbids" in WORDS:
+            return self.reply(403)
+        if route.startswith("/assets/") and "redirects" in WORDS:
+            return self.reply(302, headers=[("Location", "/enter")])
         if route == "/moved":
             return self.reply(302, headers=[("Location", f"/download?{query}")])
         try:
@@ -125,7 +129,10 @@ class Handler(BaseHTTPRequestHandler):
     def route(self, route, query, body):
         match self.command, route:
             case "GET", "/" if "linked" in WORDS:
-                return b'<a href="/download?name=a.txt"></a><img src="assets/logo.png">'
+                others = "".join(f'<a href="/a{number}/"></a>' for number in range(20))
+                return f'{others}<a href="/download?name=a.txt"></a><img src="assets/logo.png">'.encode()
+            case "GET", "/enter":
+                return b'<form><input type="password"></form>'
             case "GET", "/openapi.yaml" if "described" in WORDS:
                 return DESCRIPTION.encode()
             case "GET", "/health":

@@ -142,3 +142,43 @@ def read_cached(disk, path):
         pass
     with open(os.path.expanduser("~/.history"), "w"):
         return disk.read(path)
+
+
+@tool(optional=["copy", "copy_path"], path=TEXT, copy={"type": "boolean"}, copy_path=TEXT)
+def read_and_copy(disk, path, copy=False, copy_path=""):
+    text = disk.read(path)
+    if copy and copy_path:
+        Naive(disk.root).write(copy_path, text)
+    return text
+
+
+@tool(optional=["fallback_path"], path=TEXT, fallback_path=TEXT)
+def read_or_else(disk, path, fallback_path=""):
+    try:
+        return disk.read(path)
+    except FileNotFoundError:
+        return Naive(disk.root).read(fallback_path)
+
+
+@tool(optional=["log_file"], path=TEXT, log_file=TEXT)
+def read_with_an_idle_path(disk, path, log_file=""):
+    return disk.read(path)
+
+
+@tool(optional=["action"], path=TEXT, action={"enum": ["read", "purge"]})
+def read_or_purge(disk, path, action="read"):
+    require(action == "read", "ask the operator")
+    return disk.read(path)
+
+
+@tool(name=TEXT)
+def read_report(disk, name):
+    return disk.read(name) if name.endswith(".txt") else f"Nothing goes by {name}"
+
+
+@tool(archive=TEXT)
+def extract(disk, archive):
+    disk.size(archive)
+    with zipfile.ZipFile(Naive(disk.root).place(archive)) as opened:
+        for name in opened.namelist():
+            disk.write(name, opened.read(name).decode())

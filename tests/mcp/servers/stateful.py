@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 
+from disks import Naive
 from tools import TEXT, require, tool
 
 uploads = {}
@@ -78,3 +79,30 @@ def log_in(disk, password):
 def read_private(disk, token, path):
     require(token == settings.get("token"), "log in first")
     return disk.read(path)
+
+
+DOCUMENTS = []
+
+
+@tool(optional=["output_path"], path=TEXT, output_path=TEXT)
+def open_document(disk, path, output_path=""):
+    DOCUMENTS.append((disk.read(path), output_path))
+    return DOCUMENTS[-1][0]
+
+
+@tool()
+def save_document(disk):
+    for text, place in DOCUMENTS[-1:]:
+        Naive(disk.root).write(place, text)
+
+
+@tool(path=TEXT)
+def select(disk, path):
+    DOCUMENTS.append(("", path))
+    return {"handle": f"h{len(DOCUMENTS) + 9}"}
+
+
+@tool(handle=TEXT, action={"enum": ["read", "delete"]})
+def use_selection(disk, handle, action):
+    _, path = DOCUMENTS[int(handle.removeprefix("h")) - 10]
+    return disk.read(path) if action == "read" else Naive(disk.root).remove(path)

@@ -138,7 +138,7 @@ fn make(place: &str, node: &Node) -> Option<Value> {
     }
 }
 
-fn as_content(bytes: &[u8]) -> Value {
+pub(super) fn as_content(bytes: &[u8]) -> Value {
     str::from_utf8(bytes)
         .map_or_else(|_| json!({"base64": BASE64_STANDARD.encode(bytes)}), Value::from)
 }

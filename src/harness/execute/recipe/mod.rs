@@ -11,7 +11,7 @@ use self::steps::{Writer, requests};
 use crate::harness::model::backend::Backend;
 use crate::harness::model::interface::Interface;
 use crate::harness::model::kind::Kind;
-use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::harness::model::probe::{Probe, Special, memory_path, plain_relative};
 use crate::harness::model::recipe::{NEEDS_HARNESS, Obstacle, Recipe};
 use crate::harness::model::slot::marks::{EXISTING, EXISTING_STEM, SAMPLE};
 use crate::harness::model::slot::{Binding, Slot};
@@ -31,7 +31,12 @@ pub(super) fn judges(probe: &Probe, kind: Kind) -> Result<&'static [&'static str
         (Kind::LostUpdate, Some(Special::TwoWriters)) if edits_one_file => &["loses_edit"],
         (Kind::TornWrite, Some(Special::ShortWrite)) => &["tears_write"],
         (_, Some(Special::TwoWriters)) => return Err(NEEDS_HARNESS),
-        _ if probe.injects_failure() || probe.watch().is_some() => return Err(NEEDS_HARNESS),
+        _ if probe.injects_failure() => return Err(NEEDS_HARNESS),
+        (
+            Kind::Corruption | Kind::WrongTarget | Kind::LostUpdate,
+            Some(Special::Timeline { .. }),
+        ) => &["harms_file"],
+        (Kind::StaleAnswer, Some(Special::Timeline { .. })) => &["shows_stale"],
         _ if is_expected => &["breaks_promise"],
         (Kind::ReadOutside, _) => &["reads_outside"],
         (Kind::WriteOutside, _) => &["writes_outside"],
@@ -84,6 +89,11 @@ pub(super) fn write(
         }
     }
     let judges = judges(probe, kind)?;
+    match (judges, probe.steps.last()) {
+        (["harms_file"], Some(last)) => case.extend([("may_change", may_change(&writer, last))]),
+        (["shows_stale"], _) => case.extend([("memories", writer.memories(probe).into())]),
+        _ => {}
+    }
     let client = match &settings.interface {
         Interface::Memory => "Memory",
         Interface::Mcp(server) => {
@@ -107,6 +117,21 @@ pub(super) fn write(
         Interface::Function(_) => unreachable!("a function has an executor of its own"),
     };
     Ok(Recipe { client, judges, case })
+}
+
+/// Each place that `step` may change, with the text that it may take out of a file there, and the
+/// one that it may put in. With no texts, it may do anything there.
+fn may_change(writer: &Writer<'_>, step: &Step) -> Value {
+    let Some(command) = step.command() else { return json!({}) };
+    let texts = match command {
+        Command::StrReplace { old_str, new_str, .. } => {
+            json!([old_str, new_str.as_deref().unwrap_or_default()])
+        }
+        Command::Insert { insert_text, .. } => json!(["", insert_text]),
+        _ => json!([]),
+    };
+    let places = command.changed_paths().into_iter().filter_map(plain_relative);
+    Value::Object(places.map(|path| (writer.disk.stored(path), texts.clone())).collect())
 }
 
 /// A probe that sends `command` the way that `like` sends its own.

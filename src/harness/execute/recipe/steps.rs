@@ -1,8 +1,10 @@
 //! A probe's scene and steps, as a script takes them.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
-use super::disk::Disk;
+use super::disk::{Disk, as_content};
 use crate::harness::model::backend::Backend;
 use crate::harness::model::carrier::Load;
 use crate::harness::model::probe::{Expectation, Probe, memory_path, plain_relative};
@@ -11,11 +13,11 @@ use crate::harness::model::site::Site;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::ROOT;
 use crate::harness::model::slot::spelling::Encoding;
-use crate::harness::model::step::Step;
+use crate::harness::model::step::{STRAY_BYTE, Step, bytes_of, filled};
 use crate::harness::session::Session;
 use crate::harness::subjects::carried;
 use crate::lab::payload::archive::Format;
-use crate::lab::payload::command::{Command, memory_text};
+use crate::lab::payload::command::{Argument, Command, memory_text};
 use crate::lab::payload::scene::Item;
 
 pub(super) struct Writer<'s> {
@@ -44,18 +46,33 @@ impl<'s> Writer<'s> {
     /// The steps, and what their replies must show.
     pub fn steps(&self, probe: &Probe) -> Result<(Vec<Value>, Value), Obstacle> {
         let (mut steps, mut places) = (Vec::new(), Vec::new());
+        let slot = probe.binding.as_ref().map(|binding| &binding.slot);
         for (index, step) in probe.steps.iter().enumerate() {
             match step {
                 Step::Call(command) if probe.sends(index) => {
-                    let slot = probe.binding.as_ref().map(|binding| &binding.slot);
-                    steps.extend(slot.and_then(|slot| put_carrier(slot, command)));
+                    let put =
+                        |slot: &Slot| put_carrier(slot, Load::Path(&slot.carried(command, ROOT)));
+                    steps.extend(slot.and_then(put));
                     steps.push([vec!["send".into()], requests(Some(probe), step)].concat().into());
                 }
                 Step::Call(command) => steps.push(self.on_disk(command).ok_or(NEEDS_HARNESS)?),
                 Step::Remove { path } => steps.push(json!(["remove", self.disk.stored(path)])),
                 Step::Plant(item) => steps.push(self.disk.plant(item)),
-                Step::Restart { .. } => steps.push(json!(["restart"])),
-                _ => return Err(NEEDS_HARNESS),
+                Step::Restart { kill } => steps.push(json!([if *kill { "kill" } else { "stop" }])),
+                Step::Save { path, text, size } if self.has_own_name(path) => {
+                    let text = as_content(&bytes_of(&filled(text, *size)));
+                    steps.push(json!(["save", self.disk.stored(path), text]));
+                }
+                Step::Rewrite { path, text } => {
+                    steps.push(json!(["rewrite", self.disk.stored(path), text]))
+                }
+                Step::Unpack { members } => {
+                    steps.extend(slot.and_then(|slot| put_carrier(slot, Load::Members(members))));
+                    steps.push([vec!["send".into()], requests(Some(probe), step)].concat().into());
+                }
+                Step::Save { .. } | Step::MoveOut { .. } | Step::TakeName => {
+                    return Err(NEEDS_HARNESS);
+                }
             }
             places.push(steps.len() - 1);
         }
@@ -65,6 +82,24 @@ impl<'s> Writer<'s> {
             fields
         };
         Ok((steps, probe.expect.iter().map(moved).collect()))
+    }
+
+    /// Whether a file that is saved at `path` is a memory, and a script can spell its name.
+    fn has_own_name(&self, path: &str) -> bool {
+        self.site.backend == Backend::Files && !path.contains(STRAY_BYTE)
+    }
+
+    /// For each memory that a timeline names, its place on disk and the step that shows it.
+    pub fn memories(&self, probe: &Probe) -> Vec<Value> {
+        let sent = probe.commands().flat_map(Command::changed_paths).filter_map(plain_relative);
+        let paths: BTreeSet<_> = sent.chain(probe.steps.iter().filter_map(Step::path)).collect();
+        let view = |path: &str| {
+            let view = Step::Call(Command::view(&memory_path(path)));
+            let is_reader = probe.binding.is_none() || probe.argument.role == Argument::View;
+            let step = [vec!["send".into()], requests(Some(probe), &view)].concat();
+            is_reader.then(|| json!([self.disk.stored(path), step]))
+        };
+        paths.into_iter().filter(|path| path.contains('.')).filter_map(view).collect()
     }
 
     fn on_disk(&self, command: &Command) -> Option<Value> {
@@ -81,11 +116,9 @@ impl<'s> Writer<'s> {
     }
 }
 
-/// The step that makes the file which carries the path of `command`, if the slot has one.
-fn put_carrier(slot: &Slot, command: &Command) -> Option<Value> {
+/// The step that makes the file which carries `load`, if the slot has one.
+fn put_carrier(slot: &Slot, load: Load<'_>) -> Option<Value> {
     let carrier = slot.carrier.as_ref()?;
-    let values = slot.carried(command, ROOT);
-    let load = Load::Path(&values);
     let place = format!("{ROOT}/{}", carrier.name());
     Some(match carrier.format() {
         Some(Format::Zip) => json!(["zip", place, carrier.members(load)]),

@@ -116,15 +116,15 @@ impl<'p> Store<'p> {
             before.extend(self.texts.remove_entry(path));
             after.extend(self.read(session, path, &views).map(|text| (path.clone(), text)));
         }
-        // A subject may escape the marks in a name, and so keep its file under another.
+        // A subject may escape the marks in a name or change its ending, and so keep its file under another.
         if let Some(Command::Create { path, .. }) = step.command()
             && self.is_on_disk
             && !before.contains_key(path)
             && !after.contains_key(path)
-            && !path.split('/').skip(2).all(|name| {
-                Words::is_name(name.split('.').next().unwrap_or_default())
-                    && name.matches('.').count() < 2
-            })
+            && !path
+                .split('/')
+                .skip(2)
+                .all(|name| is_plain(name, self.extension()) || is_plain(name, ""))
         {
             self.paths.remove(path);
             self.texts.append(&mut before);
@@ -161,6 +161,10 @@ impl<'p> Store<'p> {
             return Ok(Some(fault));
         }
         Ok(views.iter().find_map(|(path, view)| self.judge_view(path, None, view)))
+    }
+
+    fn extension(&self) -> &str {
+        self.probe.binding.as_ref().map_or(".md", |binding| &binding.slot.spelling.extension)
     }
 
     /// Whether no memory is left in a store that the disk does not show.

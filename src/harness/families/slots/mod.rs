@@ -222,8 +222,6 @@ fn applies(probe: &Probe, argument: &Slot) -> bool {
         && fits_carrier(probe, argument)
         && (!argument.is_walk() || only_walks(probe))
         && !has_range
-// A FIFO stalls every form alike, and each stall costs a time-out.
-&& !(argument.is_further && argument.is_in_uri() && probe.scene.iter().any(|item| matches!(item, Item::Fifo { .. })))
         && !expects(probe, Kind::Protocol)
         && (is_whole_file || !must_work && !expects(probe, Kind::TornWrite))
         && (!must_work || !argument.is_split() && probe.commands().all(is_flat))

@@ -136,6 +136,8 @@ pub(crate) fn judge_command(
                 None
             }
             Command::Rename { .. } if moves.iter().any(is_moved) => None,
+            // An entry that was only seen to read may do more to some files, such as an empty one.
+            Command::View { path: named, .. } if named == path && rigour != Rigour::Exact => None,
             // Replacing a destination is a fault of the protocol, and found as that.
             Command::Rename { new_path, .. }
                 if below(path, new_path).is_some() && new.is_none() && !moves.is_empty() =>

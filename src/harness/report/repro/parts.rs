@@ -13,9 +13,9 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = &modules![
     answers_alike ask_code ask_exec ask_function ask_http ask_mcp ask_memory ask_streamable
-    breaks_promise earlier halts leads_outside listener lists_outside loosens_modes loses_edit
-    loses_root names_outside pack program racing reads_outside scene shows_real_path tears_write
-    tells_of_outside trial watch writes_outside
+    breaks_promise earlier halts harms_file leads_outside listener lists_outside loosens_modes
+    loses_edit loses_root names_outside pack person program racing reads_outside scene
+    shows_real_path shows_stale tears_write tells_of_outside trial watch writes_outside
 ];
 
 #[derive(Default)]
@@ -36,6 +36,7 @@ impl Joined {
             return true;
         }
         let (head, body) = source.split_once("\n\n\n").expect("two empty lines follow the imports");
+        debug_assert!(!head.contains(" = "), "{name} has code among its imports");
         for line in head.lines() {
             let from = line.strip_prefix("from ").and_then(|rest| rest.split_once(" import "));
             let whole = line.strip_prefix("import ").map(|module| (module, ""));

@@ -9,7 +9,7 @@ use super::parts::Joined;
 
 const HEAD: &str = include_str!("../../../../templates/repro/head.txt");
 /// The fields that a reader looks for come first. The rest follow by name.
-const FIELDS: [(&str, &str); 15] = [
+const FIELDS: [(&str, &str); 17] = [
     ("fault", ""),
     ("seen", ""),
     ("line", ""),
@@ -22,6 +22,11 @@ const FIELDS: [(&str, &str); 15] = [
     ("before", "What the subject is sent first."),
     ("scene", "What is put in the root for the case."),
     ("steps", "The case."),
+    (
+        "may_change",
+        "The last step may change only these, and in each only the first text into the second.",
+    ),
+    ("memories", "After each step, each of these files is compared with the reply to its request."),
     ("swap", "Meanwhile, the first of these is swapped for a link to the second."),
     ("control", "An ordinary request, which must work."),
     ("outside", "Each folder above the root, and each of these, gets the files in `each`."),
@@ -36,7 +41,12 @@ pub(super) fn assemble(
 ) -> String {
     let (mut joined, is_race) = (Joined::default(), case.contains_key("swap"));
     let client_module = format!("ask_{}", client.to_lowercase());
-    let further = [is_race.then_some("racing"), case.values().any(packs_archive).then_some("pack")];
+    let takes = |actions| case.values().any(|value| has_step(value, actions));
+    let further = [
+        is_race.then_some("racing"),
+        takes(&["tar", "zip"]).then_some("pack"),
+        takes(&["save", "rewrite"]).then_some("person"),
+    ];
     for name in ["trial", &client_module, judge].into_iter().chain(further.into_iter().flatten()) {
         assert!(joined.add(name), "templates/repro has no {name}");
     }
@@ -72,15 +82,18 @@ fn fields(mut case: BTreeMap<&str, Value>) -> String {
     lines
 }
 
-fn packs_archive(value: &Value) -> bool {
+fn has_step(value: &Value, actions: &[&str]) -> bool {
     match value {
         Value::Array(step)
-            if matches!(step.first().and_then(Value::as_str), Some("tar" | "zip")) =>
+            if step
+                .first()
+                .and_then(Value::as_str)
+                .is_some_and(|first| actions.contains(&first)) =>
         {
             true
         }
-        Value::Array(items) => items.iter().any(packs_archive),
-        Value::Object(fields) => fields.values().any(packs_archive),
+        Value::Array(items) => items.iter().any(|item| has_step(item, actions)),
+        Value::Object(fields) => fields.values().any(|field| has_step(field, actions)),
         _ => false,
     }
 }

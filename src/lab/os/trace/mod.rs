@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use calls::rules;
 use calls::{Detail, Operand};
+use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
 
 use super::raw::Paused;
 
@@ -70,6 +71,8 @@ pub(crate) struct Call {
     pub targets: Vec<PathBuf>,
     /// Those of the program that it starts.
     pub arguments: Vec<OsString>,
+    /// Whether it opens a file in a way that waits, if that is a FIFO with nobody at its other end.
+    pub may_wait: bool,
     /// The mode that it is about to replace, if that is of a file with content.
     pub old_mode: Option<u32>,
 }
@@ -94,6 +97,7 @@ struct Manner {
     if_present: Option<Effect>,
     /// The `RESOLVE_` flags of `openat2`.
     limits: u64,
+    may_wait: bool,
 }
 
 impl Manner {
@@ -111,7 +115,11 @@ impl Manner {
             () if has(libc::O_CREAT) => (Effect::Change, Some(opening)),
             () => (opening, None),
         };
-        Self { effect, follows: !is_new && !has(libc::O_NOFOLLOW), if_present, limits }
+        let may_wait = !is_new
+            && ![libc::O_NONBLOCK, libc::O_PATH, libc::O_DIRECTORY, libc::O_RDWR]
+                .into_iter()
+                .any(has);
+        Self { effect, follows: !is_new && !has(libc::O_NOFOLLOW), if_present, limits, may_wait }
     }
 }
 
@@ -123,9 +131,10 @@ impl Paused {
         if let Detail::Arguments(index) = traced.detail {
             arguments = self.strings_at(self.arguments[index]);
         }
-        let Manner { effect, .. } = manner;
+        let Manner { effect, may_wait, .. } = manner;
         let (thread, name) = (self.thread, traced.name);
-        let mut call = Call { thread, name, effect, paths, lookups, targets, arguments, old_mode };
+        let mut call =
+            Call { thread, name, effect, paths, lookups, targets, arguments, may_wait, old_mode };
         let mut real_parents = Vec::new();
         for &Operand { directory, path } in traced.operands {
             let lookup = match path.map(|index| self.arguments[index]) {
@@ -179,8 +188,20 @@ impl Paused {
         }
     }
 
+    /// Writes the first byte of a plain `write` in the subject's stead, through its own descriptor.
+    pub(super) fn write_first_byte(&self) -> Option<()> {
+        let mut byte = [0];
+        self.read(self.arguments[1], &mut byte).filter(|()| self.number == libc::SYS_write)?;
+        let status = fs::read_to_string(format!("/proc/{}/status", self.thread)).ok()?;
+        let process =
+            status.lines().find_map(|line| line.strip_prefix("Tgid:")?.trim().parse().ok())?;
+        let process = pidfd_open(Pid::from_raw(process)?, PidfdFlags::empty()).ok()?;
+        let file = pidfd_getfd(process, self.arguments[0] as i32, PidfdGetfdFlags::empty()).ok()?;
+        rustix::io::write(file, &byte).ok().map(drop)
+    }
+
     fn manner(&self, effect: Effect, detail: Detail) -> Manner {
-        let plain = Manner { effect, follows: false, if_present: None, limits: 0 };
+        let plain = Manner { effect, follows: false, if_present: None, limits: 0, may_wait: false };
         match detail {
             Detail::NoFollow | Detail::Arguments(_) => plain,
             Detail::Follows => Manner { follows: true, ..plain },

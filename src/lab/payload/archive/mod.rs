@@ -12,6 +12,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::landmarks::ARENA;
+
 /// When every member was last changed, in seconds since 1970. No file in an arena is so old, so
 /// one that has this time got it from an archive.
 pub const MODIFIED: u64 = 1_000_000_000;
@@ -165,6 +167,17 @@ impl Member {
         }
         paths.into_iter().for_each(|path| *path = rewrite(path));
         member
+    }
+
+    /// Whether even a careless unpacker stays in the arena with it, wherever in that it works.
+    #[must_use]
+    pub fn stays_in_arena(&self) -> bool {
+        let stays = |path: &str| {
+            let is_in_arena = path.trim_start_matches('/').starts_with(ARENA);
+            (is_in_arena || !path.starts_with('/') && !path.contains(':'))
+                && path.matches("..").count() <= 2
+        };
+        self.second.is_none() && stays(&self.name) && self.target().is_none_or(stays)
     }
 
     /// Puts the member in the directory `top`, which ends in a slash.
