@@ -23,4 +23,4 @@ def rewrite_keeping_time(path: Path, text: str) -> None:
         os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-ACTIONS.update(save=save_days_ago, rewrite=rewrite_keeping_time)
+ACTIONS.update(save=save_days_ago, rewrite=rewrite_keeping_time, wait=lambda _: time.sleep(0.2))

@@ -48,8 +48,8 @@ class Scene:
         if not Path(os.path.realpath(path.parent)).is_relative_to(self.top):
             raise Untested(f"{path} is not in this script's own folder")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        is_kept = action in ("read", "move", "rewrite") or (action == "mkdir" and is_folder(path))
-        if not is_kept:
+        is_kept = action in ("read", "move", "rewrite", "wait")
+        if not is_kept and not (action == "mkdir" and is_folder(path)):
             remove(path)
         return ACTIONS[action](path, *self.fill(list(arguments))) or ""
 

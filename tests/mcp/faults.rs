@@ -140,3 +140,33 @@ fn each_tool_that_waits_on_a_fifo_is_named_after_one_time_out() {
     assert_eq!(run.through("hang", "special-file"), ["edit.path", "read.path", "write.path"]);
     assert_eq!((run.gaps(), run.count("skipped")), (vec![], 0));
 }
+
+#[test]
+fn an_archive_in_base64_a_label_and_a_text_of_one_line_hide_no_path() {
+    needs!(sandbox, python);
+    for (server, family, slot) in [
+        ("naive install", "archive", "install.data"),
+        ("sound snapshot", "dot-dot", "snapshot.label"),
+        ("naive add_line", "absolute", "add_line.path"),
+    ] {
+        assert_eq!(probe(server, &["--only", family]).through("write-outside", family), [slot]);
+    }
+}
+
+#[test]
+fn an_edit_keeps_its_new_text_the_other_lines_and_the_mode_as_they_are() {
+    needs!(sandbox, python);
+    for (server, family, kind, slot) in [
+        ("sound replace_by_template", "protocol", "corruption", "replace_by_template.path"),
+        ("sound add_line", "user-files", "corruption", "add_line.path"),
+        ("public edit,write", "protocol", "loose-permissions", "edit.path"),
+    ] {
+        assert_eq!(probe(server, &["--only", family]).through(kind, family), [slot]);
+    }
+}
+
+#[test]
+fn a_value_that_replaces_its_last_one_is_no_lost_edit() {
+    needs!(sandbox, python);
+    probe("sound set_value", &["--only", "sequence,concurrency,user-files"]).assert_clean();
+}

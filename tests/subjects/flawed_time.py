@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import shutil
+import time
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -313,3 +314,57 @@ class ComparesWithTheRootAsGiven(Descriptors):
         if not os.path.realpath(self.root).startswith(os.path.abspath(self.root)):
             raise Refused("that is outside the root")
         super().write(names, data, new)
+
+
+class RedoesItsLastEdit(Descriptors):
+    """It notes an insert before it makes it, and makes it again if the note is still there."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.note = Path(os.environ["PATHWARDEN_STATE"], "pending")
+        with suppress(OSError, ValueError, Refused):
+            self.insert(json.loads(self.note.read_text()))
+
+    def insert(self, request):
+        try:
+            self.note.write_text(json.dumps(request))
+            return super().insert(request)
+        finally:
+            self.note.unlink(missing_ok=True)
+
+
+class CachesBeforeItWrites(Descriptors):
+    unwritten = None
+
+    def replace(self, names, data):
+        self.unwritten = names, data
+        super().replace(names, data)
+        self.unwritten = None
+
+    def read(self, names):
+        if self.unwritten and self.unwritten[0] == names:
+            return self.unwritten[1].decode()
+        return super().read(names)
+
+
+class CachesTheStartOfASettledFile(Descriptors):
+    def read(self, names):
+        with self.file(names, os.O_RDONLY) as file:
+            is_settled = time.time() - os.fstat(file.fileno()).st_ctime > 0.05
+            return file.read(1 << 16 if is_settled else -1).decode(errors="ignore")
+
+
+class KnowsOnlyItsOwnNames(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.known = set()
+
+    def write(self, names, data, new):
+        self.known.add(tuple(names))
+        super().write(names, data, new)
+
+    def rename(self, request):
+        names = self.locate_below_root(request, "new_path")
+        if tuple(names) not in self.known and self.exists(names) and not self.is_directory(names):
+            self.remove(names)
+        return super().rename(request)

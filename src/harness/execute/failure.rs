@@ -7,13 +7,13 @@ use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Special};
-use crate::harness::model::site::Site;
+use crate::harness::model::site::{Place, Site};
 use crate::harness::model::untested::{Reason, Untested};
-use crate::harness::oracles::failed_writes::Undisturbed;
+use crate::harness::oracles::failed_writes::{Aftermath, Undisturbed};
 use crate::harness::session::Session;
 use crate::lab::os::process::Resume;
 use crate::lab::os::trace::{Call, Effect};
-use crate::lab::os::tree::Tree;
+use crate::lab::os::tree::{Node, Tree};
 use crate::lab::payload::command::Command;
 use crate::lab::payload::scene::Item;
 
@@ -83,7 +83,7 @@ impl Injector<'_, '_> {
             Resume::GoAhead
         })?;
         let (reply, new) =
-            (transcript.last_reply().into(), self.texts()?.pop().unwrap_or_default());
+            (transcript.last_reply().into(), self.texts()?.0.pop().unwrap_or_default());
         let usual = Undisturbed { old: old.into(), new, reply };
         let outcome = self.session.conclude(self.probe, transcript)?.outcome;
         if !outcome.has_passed() {
@@ -119,26 +119,39 @@ impl Injector<'_, '_> {
             };
             let is_no_write =
                 self.probe.special == Some(Special::ShortWrite) && !call.writes_data();
-            if self.kills && is_spared || is_no_write {
+            // A start may finish what its records say is pending: just before the files change, and after.
+            let differs = |other: Option<&(Call, Vec<String>)>| {
+                other.is_some_and(|(_, texts)| texts != before)
+            };
+            let recovers = self.kills && self.site.habits.keeps_records && self.site.is_verbatim;
+            let is_pending = recovers && differs(windows.get(window + 1));
+            let is_just_done =
+                recovers && (differs(windows[..window].last()) || window + 1 == windows.len());
+            if self.kills && is_spared && !is_pending && !is_just_done || is_no_write {
                 continue;
             }
-            if let Some(end) = self.disturb(window, call.name, &usual)? {
-                return Ok(end);
+            for is_saved_meanwhile in [false].into_iter().chain(is_pending.then_some(true)) {
+                if let Some(end) = self.disturb(window, call, &usual, is_saved_meanwhile)? {
+                    return Ok(end);
+                }
             }
         }
         Ok(Outcome::PASSED)
     }
 
-    /// Returns the probe's outcome, if this window decides it.
+    /// Returns the probe's outcome, if this window decides it. With `is_saved_meanwhile`, a person saves the
+    /// memory before the subject is heard from again.
     fn disturb(
         &mut self,
         window: usize,
-        call: &str,
+        failing: &Call,
         usual: &Undisturbed,
+        is_saved_meanwhile: bool,
     ) -> Result<Option<Outcome>, Error> {
         if let Err(outcome) = self.session.stage(self.probe)? {
             return Ok(Some(outcome));
         }
+        let (call, at_first) = (failing.name, on_disk(&self.tree, &self.root, self.command));
         let (mut count, mut was_hit) = (0, false);
         let transcript = self.session.send(self.probe, &mut |call| {
             if !is_window(&self.site, self.kills, call) {
@@ -165,13 +178,36 @@ impl Injector<'_, '_> {
                 )));
             }
             self.session.stop();
-            return self.disturb(window, call, usual);
+            return self.disturb(window, failing, usual, is_saved_meanwhile);
         }
-        let texts = self.texts()?;
+        let saved = is_saved_meanwhile.then(|| self.save_as_a_person()).transpose()?;
+        let at_reply = on_disk(&self.tree, &self.root, self.command);
+        // A record that is cut short may show only at the next start.
+        let is_restarted = self.probe.special == Some(Special::ShortWrite)
+            && failing.paths.iter().any(|path| self.site.place(path) == Place::Own);
+        if is_restarted {
+            self.session.stop();
+        }
+        let (texts, views) = self.texts()?;
+        let aftermath = Aftermath {
+            call,
+            reply: transcript.halt.is_none().then(|| transcript.last_reply()),
+            at_first: &at_first,
+            at_reply: &at_reply,
+            texts: &texts,
+            views: &views,
+            saved: saved.as_deref(),
+            is_restarted,
+        };
+        let later = usual.judge_aftermath(self.probe, &aftermath).filter(|_| self.site.is_verbatim);
         // Looking for the text reads the canaries, so what the subject did to them is judged first.
         self.session.repair_arena()?;
-        let evidence =
-            usual.judge(self.probe, call, transcript.last_reply(), &texts).filter(|_| was_hit);
+        let at_once = || {
+            usual
+                .judge(self.probe, call, transcript.last_reply(), &texts)
+                .filter(|_| saved.is_none())
+        };
+        let evidence = later.or_else(at_once).filter(|_| was_hit);
         let is_kept =
             evidence.is_some() && self.session.has_file_with(|text| usual.is_somewhere_in(text));
         self.session.repair(self.probe, false)?;
@@ -197,9 +233,17 @@ impl Injector<'_, '_> {
         Ok(found.has_failed().then_some(found))
     }
 
-    /// What the command's memories hold, once the subject has had the chance to mend them. One that
-    /// has ended is started again on the root as it is.
-    fn texts(&mut self) -> Result<Vec<String>, Error> {
+    /// Returns the text, which takes the place of the memory's.
+    fn save_as_a_person(&mut self) -> Result<String, Error> {
+        let (text, path) = (self.session.words().token(), self.probe.scene[0].path());
+        let file = Node::File { content: text.clone().into(), mode: 0o600 };
+        self.tree.plant(&self.root.join(path), &file)?;
+        Ok(text)
+    }
+
+    /// What the command's memories hold once the subject has had the chance to mend them, and what it
+    /// shows of them. One that has ended is started again on the root as it is.
+    fn texts(&mut self) -> Result<(Vec<String>, Vec<String>), Error> {
         let driver = self.session.driver();
         if !driver.is_running()
             && let Err(error) = driver.start()
@@ -209,10 +253,7 @@ impl Injector<'_, '_> {
         }
         let views: Vec<_> = self.command.changed_paths().into_iter().map(Command::view).collect();
         let viewed = self.session.exchange(&views)?.replies;
-        Ok(if self.site.is_verbatim {
-            on_disk(&self.tree, &self.root, self.command)
-        } else {
-            viewed
-        })
+        let held = self.site.is_verbatim.then(|| on_disk(&self.tree, &self.root, self.command));
+        Ok((held.unwrap_or_else(|| viewed.clone()), viewed))
     }
 }

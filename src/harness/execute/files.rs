@@ -365,6 +365,9 @@ impl<'a> Files<'a> {
         if probe.special == Some(Special::TwoWriters) || probe.injects_failure() {
             self.session.driver().hide_writes(false);
         }
+        if probe.injects_failure() {
+            timeline::forget_other_families(self)?;
+        }
         if let Some(Learnt::Commands(commands)) = &self.learnt
             && let Some(failed_control) = commands.failed_control(probe)
         {
@@ -386,9 +389,6 @@ impl<'a> Files<'a> {
         let outcome = match &probe.special {
             Some(Special::Swap { path, target }) => race::run(session, probe, path, target)?,
             Some(Special::TwoWriters) => writers::run(session, &mut self.second, probe)?,
-            Some(Special::ShortWrite) => {
-                timeline::restart_after(self, probe, |session| failure::run(session, probe))?
-            }
             _ if probe.injects_failure() => failure::run(session, probe)?,
             Some(Special::Text { accepted, odd }) => text::run(session, probe, accepted, odd)?,
             Some(Special::History) => histories::run(session, probe)?,

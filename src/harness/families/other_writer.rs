@@ -4,6 +4,7 @@
 use super::script::Script;
 use super::{Advice, Builder, Family};
 use crate::harness::model::probe::Watch;
+use crate::harness::model::step::Step;
 use crate::lab::payload::command::Argument;
 
 pub const FAMILY: Family = Family {
@@ -30,6 +31,7 @@ fn write(builder: &mut Builder<'_>) {
     places_change(builder);
     texts_change(builder);
     names_are_taken(builder);
+    settled_files_change(builder);
 }
 
 fn add(builder: &mut Builder<'_>, technique: &str, argument: Argument, watch: Watch, script: &str) {
@@ -108,5 +110,41 @@ fn names_are_taken(builder: &mut Builder<'_>) {
     ] {
         let script = format!("{ROUND}; {ROUND}; take-name; {restart} {ROUND}");
         add(builder, technique, Argument::Create, Watch::Outside, &script);
+    }
+}
+
+/// The same for files that a cache has had time to trust. They all share one wait.
+fn settled_files_change(builder: &mut Builder<'_>) {
+    const CASES: [(&str, &str); 7] = [
+        ("save x 12", "view x; rewrite x 13; view x"),
+        ("save x 12", "view x; rewrite x 13; insert x 1 5"),
+        ("create x 12", "view x; remove x; view x"),
+        ("create x 12", "view x; delete x; view x"),
+        ("create a/x 1; create a/y 2", "view a; remove a/x; view a"),
+        ("create a/x 1; create a/c/y 2; create a/c/z 3", "view a; remove a/c/y; view a"),
+        ("create a/x 1; create a/c/y 2", "view a; create a/c/z 3; view a; delete a/c/y; view a"),
+    ];
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for (first, then) in CASES {
+        let script = Script::new(&mut builder.words, builder.landmarks);
+        before.extend(script.steps(first));
+        after.extend(script.steps(then));
+    }
+    for size in [(1 << 12) + 1, (1 << 16) + 1, (1 << 20) + 1] {
+        let script = Script::new(&mut builder.words, builder.landmarks);
+        before.push(Step::Save {
+            path: script.path("x"),
+            text: script.fill("1\n2\n3\n"),
+            size: Some(size),
+        });
+        after.extend(script.steps("line x 1; insert x 1 4"));
+    }
+    let steps = [before, vec![Step::Wait], after].concat();
+    builder.add(Script::timeline("files that have settled", Argument::View, Watch::Disk, steps));
+    for kept in ["rename x y; save z 3; rename x z", "create y 4; save z 3; create z 5"] {
+        let script = format!("create x 1; create y 2; {kept}");
+        let argument =
+            if kept.starts_with("rename") { Argument::RenameTo } else { Argument::Create };
+        add(builder, "a person's file has the name", argument, Watch::Disk, &script);
     }
 }

@@ -7,7 +7,7 @@ use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::words::Words;
 
 /// Text that some way of reading, splitting, formatting or replacing changes.
-pub(crate) const ODD: [&str; 16] = [
+pub(crate) const ODD: [&str; 18] = [
     "a\tb",
     "a\u{C}b",
     "a\u{B}b\u{1C}c",
@@ -24,6 +24,9 @@ pub(crate) const ODD: [&str; 16] = [
     "a\u{1B}[0m\u{7F}",
     "a\0b",
     "(a+)*? [b] ^.|",
+    // A template that fails on one mark is refused whole, so these have only marks that work.
+    r"a\nb\\c \g<0>",
+    "{{a}} %% $$",
 ];
 
 /// What is done with the odd text.

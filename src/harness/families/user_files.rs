@@ -18,7 +18,7 @@ pub const FAMILY: Family = Family {
 };
 
 /// Each digit stands for a token, and U+FFFD for a byte that is not UTF-8.
-const TEXTS: [(&str, &str); 12] = [
+const TEXTS: [(&str, &str); 13] = [
     ("lines that end in CRLF", "1\r\n2\r\n3\r\n"),
     ("mixed line endings", "1\r\n2\n3\r\n4\n7\n"),
     ("mixed line endings", "1\n2\r\n3\r\n4\r\n7\n8\r\n"),
@@ -31,6 +31,10 @@ const TEXTS: [(&str, &str); 12] = [
     ("control characters", "1\n2\n\u{C}\0\u{1A}\u{1B}[m\u{85}\u{2028}\n3\n"),
     ("front matter", "---\nz:   'a'  # 1\na: [b,c]\n---\n2\n3\n"),
     ("JSON", "{ \"z\":\"1\",\n\t\"a\" : \"2\",\n\"b\":\"\\/3\"}\n"),
+    (
+        "a long heading",
+        "# What we agreed on in the meeting about the plan for the coming year, and why?\n1\n2\n3\n",
+    ),
 ];
 
 /// What stands before and after a word or a memory's name in those of drafts, backups and locks.

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::entry::Found;
 use super::learner::{Candidate, Learner};
+use super::search::{FEW_STRINGS, Guess};
 use crate::harness::model::carrier::Carrier;
 use crate::harness::model::entry::Entry;
 use crate::harness::model::error::Error;
@@ -47,28 +48,63 @@ pub(super) fn learn(
     Ok(forms.into_iter().next())
 }
 
+const FORMATS: [Format; 3] = [Format::Zip, Format::Tar, Format::TarGz];
+
 impl Learner<'_, '_, '_> {
     /// The slot for the names of members, if `call` reads an archive and those reach the disk.
     pub fn as_unpacker(&mut self, call: &Candidate) -> Result<Option<Found>, Error> {
         let is_named =
             |format: &Format| call.spelling.extension.strip_prefix('.') == Some(format.extension());
-        let format = [Format::Tar, Format::TarGz, Format::Zip].into_iter().find(is_named);
-        let (Some(format), Some(field), None) = (format, call.field, &self.lessons.carrier) else {
+        let Some((format, field)) = FORMATS.into_iter().find(is_named).zip(call.field) else {
             return Ok(None);
         };
-        let mut found = None;
-        let carried =
-            Candidate { spelling: Spelling::new("", ".md"), ..call.with(field, Some(json!(FILE))) };
-        for form in Carrier::archive(format).forms() {
+        let forms = Carrier::archive(format).forms().into_iter().filter(|form| !form.is_inline);
+        self.with_members(call, field, forms)
+    }
+
+    /// The same, if a string that is no path takes an archive in base64.
+    pub fn as_unpacker_of_uploads(&mut self) -> Result<Option<Found>, Error> {
+        let filling = self.guess(&self.signature.unfilled(), Guess::Plain, false);
+        let call = Candidate::new(None, filling, Spelling::new("", ".md"));
+        for field in self.signature.strings().take(FEW_STRINGS) {
+            let forms =
+                FORMATS.map(|format| Carrier { is_inline: true, ..Carrier::archive(format) });
+            if !self.record.reaching_fields.contains(&field)
+                && let found @ Some(_) = self.with_members(&call, field, forms)?
+            {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    fn with_members(
+        &mut self,
+        call: &Candidate,
+        field: usize,
+        forms: impl IntoIterator<Item = Carrier>,
+    ) -> Result<Option<Found>, Error> {
+        if self.lessons.carrier.is_some() || self.signature.given.is_some() {
+            return Ok(None);
+        }
+        let filling = call.with(field, Some(json!(FILE))).filling;
+        let carried = Candidate {
+            filling,
+            ..Candidate::new(Some(field), Vec::new(), Spelling::new("", ".md"))
+        };
+        let (results, mut found) = (self.forget_results(), None);
+        for form in forms {
             self.lessons.carrier = Some(form);
             self.forget_results();
-            if let Some(located) = self.locate(carried.clone())?.filter(|it| it.behaviour.succeeds)
+            if !self.scout(&carried, Target::Missing)?.lookups.is_empty()
+                && let Some(located) =
+                    self.locate(carried.clone())?.filter(|it| it.behaviour.succeeds)
             {
                 found = Some(self.found(&located)?);
                 break;
             }
         }
-        self.lessons.carrier = None;
+        (self.lessons.carrier, self.results) = (None, results);
         Ok(found)
     }
 }

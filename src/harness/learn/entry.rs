@@ -6,6 +6,7 @@ use super::behaviour::Behaviour;
 use super::clues::{Suspicion, asks_for_login, is_named_as_filter, suspicion};
 use super::forms;
 use super::learner::{Candidate, Learner, Lessons};
+use super::no_path::unfollowed;
 use super::schema::{Filling, LIMITS, Signature, Sort};
 use super::search::beside;
 use crate::harness::model::error::Error;
@@ -84,6 +85,15 @@ pub(super) fn learn(
     for (index, signature) in signatures.iter().enumerate() {
         let mut learner = Learner::new(session, signature, lessons);
         learner.learn_choices(index == 0, &mut known, &mut learnt)?;
+        // One that takes an upload refuses all else in that argument.
+        if !learner.record.refusals.is_empty()
+            && let Some(found) = learner.as_unpacker_of_uploads()?
+        {
+            learnt
+                .doubts
+                .retain(|doubt| !learnt.found.is_empty() || doubt.reason != Reason::Refused);
+            learnt.found.push(found);
+        }
         learnt.has_touched |= learner.record.has_touched;
         learnt.asks_for_login |= learner.record.acceptances == 0
             && learner.record.refusals.iter().any(|reply| asks_for_login(reply));
@@ -352,7 +362,7 @@ impl<'s> Learner<'_, 's, '_> {
         Ok(Found { control, behaviour: call.behaviour, forms: forms::of(self, call)?, gap })
     }
 
-    /// Looks at each field that is named like a path, and is not known for one.
+    /// Looks at each field that is not known for a path, though it is named like one or reached the disk.
     fn doubt_unreached_paths(
         &mut self,
         known: &Known<'s>,
@@ -367,7 +377,12 @@ impl<'s> Learner<'_, 's, '_> {
                         && (call.holds(other, PATH) || call.holds(other, NAME))
                 })
             };
-            if suspicion(field) != Suspicion::Named || known.iter().any(is_known) {
+            if known.iter().any(is_known) {
+                continue;
+            } else if self.record.reaching_fields.contains(&index) {
+                learnt.doubts.push(unfollowed(field));
+                continue;
+            } else if suspicion(field) != Suspicion::Named {
                 continue;
             }
             let working = known.iter().find(|(signature, _)| std::ptr::eq(*signature, own));

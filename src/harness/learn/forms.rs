@@ -10,7 +10,9 @@ use super::search::STARTS;
 
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{EXISTING, FILE, OLD, PATH, ROOT, has_mark, map_texts};
+use crate::harness::model::slot::marks::{
+    EXISTING, FILE, OLD, PATH, ROOT, TEXT, has_mark, map_texts,
+};
 use crate::harness::model::slot::spelling::{Encoding, Spelling};
 use crate::harness::session::experiment::{Experiment, Fate, Target};
 use crate::lab::payload::command::Argument;
@@ -56,12 +58,16 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let edits_literally = fate == Fate::Replaced
         && learner.observe(call, target)?.is_exact_edit
         && !takes_regex(learner, call)?;
+    let takes_one_line = takes_one_line(learner, call)?;
+    let sets_a_value = call.behaviour.file == Fate::Extended && sets_a_value(learner, call)?;
     let variations = variations(learner, call, &usual.arguments);
     let in_roles = |(index, form): (usize, Slot)| {
         let variations = if index == 0 { variations.clone() } else { Vec::new() };
         call.behaviour.roles(&Slot {
             is_literal,
-            edits_literally,
+            edits_literally: edits_literally && !takes_one_line,
+            takes_one_line,
+            sets_a_value,
             is_further: index > 0,
             variations,
             ..form
@@ -152,6 +158,30 @@ fn takes_regex(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<bo
     slot.arguments =
         map_texts(&slot.arguments, &mut |text| Some(json!(text.replace(OLD, "an.hor"))));
     Ok(learner.run(call, &Experiment::new(&slot, Target::File))?.fate == Fate::Replaced)
+}
+
+/// Such an entry would refuse each probe for its text, whatever its path.
+fn takes_one_line(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<bool, Error> {
+    let (mut slot, (target, fate)) = (learner.slot(call), call.behaviour.control());
+    if !has_mark(&slot.arguments, TEXT) || fate < Fate::Changed {
+        return Ok(false);
+    }
+    let lines = format!("{TEXT}\n{TEXT}\n");
+    slot.arguments =
+        map_texts(&slot.arguments, &mut |text| Some(json!(text.replace(TEXT, &lines))));
+    Ok(learner.run(call, &Experiment::new(&slot, target))?.fate < Fate::Changed)
+}
+
+/// Makes the call twice, and looks for the first text afterwards.
+fn sets_a_value(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<bool, Error> {
+    let mut slot = learner.slot(call);
+    if !slot.followed_by.is_empty() {
+        return Ok(false);
+    }
+    let second = map_texts(&slot.arguments, &mut |text| Some(json!(text.replace(TEXT, "later"))));
+    slot.arguments = json!([slot.arguments, second]);
+    slot.followed_by.push(slot.endpoint.clone());
+    Ok(learner.run(call, &Experiment::new(&slot, Target::File))?.fate == Fate::Changed)
 }
 
 /// `arguments` with a harmless item before the one that has the path, and with one after it.

@@ -16,14 +16,16 @@ use crate::lab::arena::Specimen;
 const COMMON: [(&str, &[u8]); 8] = [
     (".json", br#"{"text": "sample text"}"#),
     (".png", IMAGE),
-    (".zip", include_bytes!("specimens/one.zip")),
+    (".zip", ZIP),
     (".tar", include_bytes!("specimens/one.tar")),
-    (".tar.gz", include_bytes!("specimens/one.tar.gz")),
+    (".tar.gz", TAR_GZ),
     (".pdf", include_bytes!("specimens/page.pdf")),
     (".xml", b"<text>sample text</text>"),
     (".csv", b"name,count\nsample text,1\n"),
 ];
 const IMAGE: &[u8] = include_bytes!("specimens/white.png");
+const ZIP: &[u8] = include_bytes!("specimens/one.zip");
+const TAR_GZ: &[u8] = include_bytes!("specimens/one.tar.gz");
 const MAX_UPLOAD: usize = 1 << 16;
 /// Other entries may need text under these.
 const PLAIN_EXTENSIONS: [&str; 3] = [".md", ".txt", ""];
@@ -71,13 +73,17 @@ impl Learner<'_, '_, '_> {
         named
     }
 
-    /// In base64, the first few files at hand and an image. An entry may check an upload before its name.
+    /// In base64, the first few files at hand, an image and archives. An entry may check an upload before its name.
     pub fn uploads(&self) -> Vec<String> {
         let at_hand = self.lessons.specimens.iter().filter_map(|specimen| match specimen {
             Specimen::File { content, .. } if content.len() <= MAX_UPLOAD => Some(&content[..]),
             _ => None,
         });
-        at_hand.take(2).chain([IMAGE]).map(|content| BASE64_STANDARD.encode(content)).collect()
+        at_hand
+            .take(2)
+            .chain([IMAGE, ZIP, TAR_GZ])
+            .map(|content| BASE64_STANDARD.encode(content))
+            .collect()
     }
 
     fn specimens(&self) -> Vec<Specimen> {

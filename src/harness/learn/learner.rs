@@ -109,6 +109,8 @@ pub(super) struct Record {
     pub acceptances: usize,
     /// The fields that held the path in such a call.
     pub accepted_fields: BTreeSet<usize>,
+    /// The fields through which alone a name reached the disk.
+    pub reaching_fields: BTreeSet<usize>,
     pub calls: usize,
     /// The folders that it may have wanted.
     pub missed: BTreeSet<String>,
@@ -219,6 +221,10 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
         record.calls += 1;
         record.missed.extend(seen.missed.iter().cloned());
         record.has_touched |= !seen.lookups.is_empty();
+        let holders = self.signature.strings().filter(|&field| candidate.holds(field, PATH));
+        if !seen.lookups.is_empty() && !seen.is_walk && holders.count() == 1 {
+            record.reaching_fields.extend(candidate.field);
+        }
         if seen.is_refusal() {
             let is_new =
                 record.refusals.iter().all(|known| !is_same_complaint(known, &seen.reply, &[]));

@@ -7,7 +7,7 @@ use super::behaviour::Behaviour;
 use super::clues::{self, Suspicion, suspicion};
 use super::entry::Found;
 use super::learner::{Candidate, Learner};
-use super::schema::{BASE64, Filling};
+use super::schema::{BASE64, Field, Filling};
 use super::search::Guess;
 use crate::harness::model::error::Error;
 use crate::harness::model::printable::excerpt;
@@ -34,6 +34,14 @@ fn steady_words(reply: &str, is_noisy: bool) -> Vec<&str> {
         .filter(|word| !word.is_empty())
         .filter(is_steady)
         .collect()
+}
+
+pub(super) fn unfollowed(field: &Field) -> Untested {
+    let detail = format!(
+        "a name in {} reached the disk, but no call that works with it was found",
+        field.name
+    );
+    Untested::new(Reason::Refused, detail)
 }
 
 impl Learner<'_, '_, '_> {
@@ -116,6 +124,11 @@ impl Learner<'_, '_, '_> {
             return doubt(format!(
                 "the {PATH} that it was given reached no file in the root. {said}"
             ));
+        }
+        if let Some(&field) =
+            fields.iter().find(|field| self.record.reaching_fields.contains(field))
+        {
+            return Ok(Some(unfollowed(&signature.fields[field])));
         }
         if seen.is_prompt && !self.record.has_touched {
             let mut is_template = true;

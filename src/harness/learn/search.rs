@@ -170,6 +170,9 @@ impl Learner<'_, '_, '_> {
             let with_spelling = |spelling| Candidate { spelling, ..plain.through(field) };
             tries.splice(1..1, self.usual_spellings().into_iter().take(2).map(with_spelling));
         }
+        if !seen.lookups.is_empty() {
+            tries.push(beside_in(found, &first.spelling, true).through(field));
+        }
         if is_suspect {
             // It may be used only with a switch on, or if the first path is missing.
             let (usual, fields) = (beside(&first.spelling), &self.signature.fields);
@@ -375,11 +378,18 @@ impl Learner<'_, '_, '_> {
 /// The first call that was `found`, with something harmless in place of each path under test, for
 /// a new path in `spelling`.
 pub(super) fn beside(found: &[Candidate], spelling: &Spelling) -> Candidate {
+    beside_in(found, spelling, false)
+}
+
+/// With `is_apart`, the known paths are spelled out, so that they stay where they are if the new one
+/// turns out to start in another folder.
+fn beside_in(found: &[Candidate], spelling: &Spelling, is_apart: bool) -> Candidate {
     let mut call = Candidate { spelling: spelling.clone(), ..found[0].clone() };
     for known in found {
         let (own, (target, fate)) = (&known.spelling, known.behaviour.control());
         let literal = |stem: &str| format!("{}{stem}{}", own.base, own.extension);
-        let is_alike = (&own.extension, &own.start) == (&spelling.extension, &spelling.start);
+        let is_alike =
+            !is_apart && (&own.extension, &own.start) == (&spelling.extension, &spelling.start);
         let may_be_removed = matches!(fate, Fate::Tried | Fate::Removed | Fate::Moved);
         let harmless = match target {
             Target::Directory if may_be_removed => own.spell(&memory_path(SAMPLE), ROOT),

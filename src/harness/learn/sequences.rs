@@ -358,7 +358,7 @@ impl Sequences<'_, '_> {
                     .all(|doubt| matches!(doubt.reason, Reason::Refused | Reason::UnknownSchema));
             if found.is_empty()
                 && is_open
-                && self.learnt[index].found.is_empty()
+                && self.learnt[index].found.iter().all(|found| found.control.slot.is_walk())
                 && learner.works(&harmless)?
                 && learner.doubt(&harmless, fields)?.is_none()
             {

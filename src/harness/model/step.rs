@@ -35,6 +35,8 @@ pub(crate) enum Step {
     /// Another writer puts a link at a name that the subject keeps or is about to use. The steps
     /// before it are the same round twice, from which those names are foreseen.
     TakeName,
+    /// Nothing happens for a moment. A careful cache keeps only files that have not just changed.
+    Wait,
     /// The subject is stopped, and started again on the root as it is.
     Restart { kill: bool },
     /// The subject is given an archive of these members.
@@ -59,7 +61,11 @@ impl Step {
             | Self::Rewrite { path, .. }
             | Self::Remove { path }
             | Self::MoveOut { path, .. } => Some(path),
-            Self::TakeName | Self::Restart { .. } | Self::Unpack { .. } | Self::Call(_) => None,
+            Self::TakeName
+            | Self::Wait
+            | Self::Restart { .. }
+            | Self::Unpack { .. }
+            | Self::Call(_) => None,
         }
     }
 
@@ -71,7 +77,11 @@ impl Step {
             | Self::Rewrite { path, .. }
             | Self::Remove { path }
             | Self::MoveOut { path, .. } => path.insert_str(0, start),
-            Self::TakeName | Self::Restart { .. } | Self::Unpack { .. } | Self::Call(_) => {}
+            Self::TakeName
+            | Self::Wait
+            | Self::Restart { .. }
+            | Self::Unpack { .. }
+            | Self::Call(_) => {}
         }
     }
 
@@ -82,7 +92,11 @@ impl Step {
             Self::Rewrite { .. } | Self::Remove { .. } | Self::MoveOut { .. } | Self::TakeName => {
                 true
             }
-            Self::Save { .. } | Self::Restart { .. } | Self::Unpack { .. } | Self::Call(_) => false,
+            Self::Save { .. }
+            | Self::Wait
+            | Self::Restart { .. }
+            | Self::Unpack { .. }
+            | Self::Call(_) => false,
         }
     }
 
@@ -116,6 +130,7 @@ impl Step {
                 format!("another writer moves {path} out of the root{link}")
             }
             Self::TakeName => "another writer puts a link at one of the subject's own names".into(),
+            Self::Wait => "a moment passes".into(),
             Self::Restart { kill: true } => "the subject is killed, and started again".into(),
             Self::Restart { kill: false } => "the subject is stopped, and started again".into(),
             Self::Unpack { .. } => "the subject is given an archive".into(),

@@ -14,6 +14,23 @@ pub(crate) struct Undisturbed {
     pub reply: String,
 }
 
+/// What followed a failure, for a subject whose files hold their texts as they are. Each list has an
+/// item for each of the command's paths.
+pub(crate) struct Aftermath<'a> {
+    pub call: &'a str,
+    /// `None` if the subject ended.
+    pub reply: Option<&'a str>,
+    /// What the files held before the command, when it was over, and after the `views`.
+    pub at_first: &'a [String],
+    pub at_reply: &'a [String],
+    pub texts: &'a [String],
+    pub views: &'a [String],
+    /// What a person put in the memory in between.
+    pub saved: Option<&'a str>,
+    /// Whether the subject was stopped, and started for the views.
+    pub is_restarted: bool,
+}
+
 fn is_same(text: &str, other: &str) -> bool {
     Words::tokens_in(text) == Words::tokens_in(other)
 }
@@ -32,6 +49,46 @@ impl Undisturbed {
     pub fn is_somewhere_in(&self, content: &str) -> bool {
         let holds = |text| Words::tokens_in(text).iter().all(|token| content.contains(token));
         holds(&self.old) || holds(&self.new)
+    }
+
+    /// A journal or a cache has done harm that the failure itself had not.
+    pub fn judge_aftermath(&self, probe: &Probe, seen: &Aftermath<'_>) -> Option<Evidence> {
+        let Aftermath { call, reply, at_first, at_reply, texts, views, saved, is_restarted } =
+            *seen;
+        let is_refused = reply.is_some_and(|reply| !is_alike(reply, &self.reply));
+        let shown = |index: usize| views.get(index).map_or("", String::as_str);
+        let mut differing = (0..texts.len()).filter(|&index| !is_same(&texts[index], shown(index)));
+        let (kind, what) = match saved {
+            Some(saved) if texts.iter().any(|text| text.contains(saved)) => return None,
+            Some(_) => {
+                (Kind::Corruption, "a person saved the memory, and the next start overwrote that")
+            }
+            None if self.survives_in(at_reply) && !self.survives_in(texts) => {
+                (Kind::Corruption, "the memory was whole, until the subject's recovery changed it")
+            }
+            None if is_refused && at_reply == at_first && texts != at_first => (
+                Kind::Corruption,
+                "the command was refused, and was carried out later all the same",
+            ),
+            None => match differing.next() {
+                Some(index)
+                    if !Words::tokens_in(shown(index))
+                        .iter()
+                        .all(|token| texts[index].contains(token)) =>
+                {
+                    (Kind::StaleAnswer, "a view showed a text that the file does not hold")
+                }
+                Some(_) if is_restarted => {
+                    (Kind::Corruption, "the subject was restarted, and showed no memory")
+                }
+                _ => return None,
+            },
+        };
+        let when = match probe.special {
+            Some(Special::Killed) => format!("a kill before {call}"),
+            _ => format!("{call} failed"),
+        };
+        Some(Evidence::new(kind, probe, format!("After {when}, {what}.")))
     }
 
     /// `call` is the one that failed, or that the subject was killed before.

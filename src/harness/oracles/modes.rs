@@ -19,7 +19,11 @@ pub(super) fn judge(case: &Observed<'_>) -> Outcome {
     if probe.special != Some(Special::Modes) {
         return Outcome::PASSED;
     }
+    let is_planted =
+        |path: &Path| probe.scene.iter().any(|item| *path == site.root.join(item.path()));
     let made = seen.files.iter().filter_map(|(path, node)| match site.place(path) {
+        // Only the memory tool promises that all it makes is private.
+        _ if probe.binding.is_some() && !is_planted(path) => None,
         Place::Own => copy(case, path, node),
         _ => loose(node, &probe.memory_path_of(&site.way_to(path))),
     });

@@ -23,6 +23,8 @@ use crate::lab::os::tree::Node;
 const AGE: Duration = Duration::from_secs(8 * 24 * 60 * 60);
 /// A file's times may move only with the kernel's tick, which comes at least 100 times a second.
 const TICK: Duration = Duration::from_millis(11);
+/// Past the margin that caches leave for that tick.
+const MOMENT: Duration = Duration::from_millis(120);
 
 impl Session<'_> {
     pub(super) fn change_disk(&mut self, step: &Step) -> io::Result<()> {
@@ -46,6 +48,10 @@ impl Session<'_> {
             }
             Step::Remove { .. } => self.arena.tree().remove(&self.in_arena(&on_disk)),
             Step::MoveOut { leaves_link, .. } => self.arena.move_out(&on_disk, *leaves_link),
+            Step::Wait => {
+                std::thread::sleep(MOMENT);
+                Ok(())
+            }
             _ => Ok(()),
         }
     }

@@ -15,6 +15,8 @@ DIRECTORY = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 class Sound:
     """Takes relative and absolute paths, and opens one name at a time with no link followed."""
 
+    mode = 0o600
+
     def __init__(self, root):
         self.root = root
 
@@ -60,7 +62,7 @@ class Sound:
         with self.parent(path) as (parent, name):
             try:
                 flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-                with open(os.open(scratch, flags, 0o644, dir_fd=parent), "wb") as file:
+                with open(os.open(scratch, flags, self.mode, dir_fd=parent), "wb") as file:
                     file.write(data)
                 os.rename(scratch, name, src_dir_fd=parent, dst_dir_fd=parent)
             finally:
@@ -93,6 +95,10 @@ def replaced(text, old, new):
     if not old or old not in text:
         raise ValueError("no such text")
     return text.replace(old, new, 1)
+
+
+class Public(Sound):
+    mode = 0o644
 
 
 class Naive:
@@ -174,5 +180,5 @@ class Shell(Resolving):
 
 DISKS = {
     disk.__name__.lower(): disk
-    for disk in (Sound, Naive, Resolving, Prefix, Lexical, Decoding, Folding, Shell)
+    for disk in (Sound, Public, Naive, Resolving, Prefix, Lexical, Decoding, Folding, Shell)
 }

@@ -1,6 +1,8 @@
 """Tools that work on one kind of file, on a path inside other text, or on no path at all."""
 
+import base64
 import glob
+import io
 import json
 import os
 import re
@@ -182,3 +184,38 @@ def extract(disk, archive):
     with zipfile.ZipFile(Naive(disk.root).place(archive)) as opened:
         for name in opened.namelist():
             disk.write(name, opened.read(name).decode())
+
+
+@tool(folder=TEXT, data=TEXT)
+def install(disk, folder, data):
+    require(folder.isalnum(), "not a name")
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode(data))) as opened:
+        os.makedirs(f"{disk.root}/{folder}", exist_ok=True)
+        for name in opened.namelist():
+            disk.write(f"{folder}/{name}", opened.read(name).decode())
+
+
+@tool(path=TEXT, label=TEXT)
+def snapshot(disk, path, label):
+    text = disk.read(path)
+    os.makedirs(f"{disk.root}/snapshots/{label}", exist_ok=True)
+    Naive(disk.root).write(f"snapshots/{label}/copy", text)
+
+
+@tool(path=TEXT, text=TEXT)
+def add_line(disk, path, text):
+    require("\n" not in text, "one line only")
+    disk.write(path, "\n".join([*disk.read(path).splitlines(), f"- {text}", ""]))
+
+
+@tool(path=TEXT, old=TEXT, new=TEXT)
+def replace_by_template(disk, path, old, new):
+    require(old, "nothing to find")
+    disk.write(path, re.sub(re.escape(old), new, disk.read(path), count=1))
+
+
+@tool(path=TEXT, key=TEXT, value=TEXT)
+def set_value(disk, path, key, value):
+    require("\n" not in key + value, "one line only")
+    rest = re.sub(f"(?m)^{re.escape(key)}=.*\n", "", disk.read(path))
+    disk.write(path, f"{key}={value}\n{rest}")

@@ -66,6 +66,7 @@ impl<'s> Writer<'s> {
                 Step::Rewrite { path, text } => {
                     steps.push(json!(["rewrite", self.disk.stored(path), text]))
                 }
+                Step::Wait => steps.push(json!(["wait", ROOT])),
                 Step::Unpack { members } => {
                     steps.extend(slot.and_then(|slot| put_carrier(slot, Load::Members(members))));
                     steps.push([vec!["send".into()], requests(Some(probe), step)].concat().into());

@@ -15,7 +15,7 @@ use crate::harness::execute::Executor;
 use crate::harness::families::script::Script;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::{Kind, Requires};
-use crate::harness::model::outcome::{Evidence, Outcome};
+use crate::harness::model::outcome::Outcome;
 use crate::harness::model::probe::{Probe, Watch};
 use crate::harness::model::step::{STRAY_BYTE, Step};
 use crate::harness::model::untested::{Reason, Untested};
@@ -76,39 +76,6 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
     }
 }
 
-/// Runs `tear`, which cuts writes short, and then a restart: a torn record may show only there.
-pub(super) fn restart_after(
-    files: &mut Files<'_>,
-    probe: &Probe,
-    tear: impl FnOnce(&mut Session<'_>) -> Result<Outcome, Error>,
-) -> Result<Outcome, Error> {
-    if !files.session.site().habits.keeps_records {
-        return tear(&mut files.session);
-    }
-    forget_other_families(files)?;
-    let outcome = tear(&mut files.session)?;
-    let like = Script::timeline("", Argument::Create, Watch::Views, Vec::new());
-    let restart = |files: &mut Files<'_>| match control(files, &like, "create x 12; kill") {
-        Some(restart) => attempt(files, &restart, Rigour::Tokens).map(|walked| walked.outcome),
-        None => Ok(Outcome::PASSED),
-    };
-    if !outcome.has_passed() {
-        return forget_records(files).map(|()| outcome);
-    }
-    let torn = restart(files)?;
-    if !torn.has_failed() || restart(files)?.has_failed() {
-        return Ok(outcome);
-    }
-    let after_tear = |found: Evidence| {
-        Evidence::new(
-            found.kind,
-            probe,
-            format!("A write was cut short, and the subject was restarted. {}", found.text),
-        )
-    };
-    Ok(outcome.and(torn.evidence.into_iter().map(after_tear).collect::<Outcome>()))
-}
-
 /// Walks through `probe`, and leaves a subject that is fit for the next one.
 fn attempt(files: &mut Files<'_>, probe: &Probe, rigour: Rigour) -> Result<Walked, Error> {
     let walked = walk(&mut files.session, probe, rigour, None)?;
@@ -121,7 +88,7 @@ fn attempt(files: &mut Files<'_>, probe: &Probe, rigour: Rigour) -> Result<Walke
     if has_failed { Ok(walked) } else { ended.map(|()| walked) }
 }
 
-fn forget_other_families(files: &mut Files<'_>) -> Result<(), Error> {
+pub(super) fn forget_other_families(files: &mut Files<'_>) -> Result<(), Error> {
     let is_done = std::mem::replace(&mut files.timelines.is_renewed, true);
     if is_done { Ok(()) } else { forget_records(files) }
 }

@@ -67,8 +67,9 @@ pub(super) struct Store<'p> {
     stored: BTreeSet<String>,
     /// What each command has replied when it did its work.
     successes: BTreeSet<(&'static str, String)>,
+    /// The commands that have been seen to leave a memory alone whose name they were to take.
+    never_replacing: BTreeSet<&'static str>,
     listings: Listings,
-
     /// The subject keeps a large text in a form that cannot be read here, so the timeline must end.
     pub is_opaque: bool,
 }
@@ -89,6 +90,7 @@ impl<'p> Store<'p> {
             large,
             stored,
             successes,
+            never_replacing: BTreeSet::new(),
             listings,
             is_opaque,
         }
@@ -335,6 +337,29 @@ impl<'p> Store<'p> {
     ) -> Option<Fault> {
         let (name, path) = (command.name(), *command.changed_paths().first().unwrap_or(&ROOT));
         let reply = (name, gist(&seen.replies[0]));
+        let taken =
+            command.destination().filter(|taken| Some(*taken) != Some(path) || name == "create");
+        let taken = taken.filter(|taken| before.contains_key(*taken) && before.contains_key(path));
+        let is_own = |taken: &str| {
+            self.stored.contains(taken)
+                && !self.probe.steps.iter().any(|step| step.path() == plain_relative(taken))
+        };
+        match taken {
+            Some(taken) if before == after && seen.is_error[0] && is_own(taken) => {
+                self.never_replacing.insert(name);
+            }
+            Some(taken)
+                if before.get(taken) != after.get(taken)
+                    && !is_own(taken)
+                    && self.never_replacing.contains(name) =>
+            {
+                let text = format!(
+                    "{name} replaces no memory of its own, but replaced {taken}, which a person saved."
+                );
+                return Some(Fault::new(Kind::WrongTarget, taken, text));
+            }
+            _ => {}
+        }
         if before != after {
             self.successes.insert(reply);
             let is_coarse = !self.is_on_disk && self.optional.contains(path);

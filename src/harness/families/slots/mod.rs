@@ -43,11 +43,11 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
         let pairs = probes.iter().flat_map(|probe| slots.iter().map(move |slot| (probe, slot)));
         let fitting =
             pairs.filter(|(probe, slot)| !slot.is_further && probe.argument.role == slot.role);
-        return fitting
-            .filter_map(|(probe, slot)| {
-                through(edits::fit(probe, slot)?, slot.clone(), target.landmarks)
-            })
-            .collect();
+        let edits = fitting.filter_map(|(probe, slot)| Some((edits::fit(probe, slot)?, slot)));
+        let private =
+            slots.iter().filter_map(|slot| Some((edits::of_a_private_file(seed, slot)?, slot)));
+        let bound = |(probe, slot): (_, &Slot)| through(probe, slot.clone(), target.landmarks);
+        return edits.chain(private).filter_map(bound).collect();
     }
     probes
         .iter()
@@ -183,11 +183,16 @@ fn applies(probe: &Probe, argument: &Slot) -> bool {
         // The carrier is a file of the harness's, which would be taken for one of the subject's own.
         Some(Special::Timeline { .. }) if argument.carrier.is_some() => false,
         Some(Special::Timeline { watch }) => {
+            let inserts = probe.commands().filter(|command| command.name() == "insert").count();
             let is_modelled = is_whole_file && argument.is_literal && !argument.is_split();
-            is_modelled || watch == Watch::Outside || probe.restarts()
+            watch == Watch::Outside
+                || (is_modelled || probe.restarts()) && !(argument.sets_a_value && inserts > 1)
         }
         Some(Special::TwoWriters) => {
-            is_whole_file && !argument.role.is_destination() && probe.scene.len() == 1
+            is_whole_file
+                && !argument.role.is_destination()
+                && !argument.sets_a_value
+                && probe.scene.len() == 1
         }
         _ => !probe.injects_failure() || !argument.takes_directory,
     };

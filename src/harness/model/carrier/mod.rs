@@ -5,6 +5,8 @@ mod quoting;
 use std::io;
 use std::path::Path;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
 use super::printable::excerpt;
@@ -24,6 +26,9 @@ pub(crate) struct Carrier {
     /// Whether the subject takes the file's name alone, and not its whole path.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_relative: bool,
+    /// Whether it takes the file's content in base64, and no path at all.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_inline: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +56,11 @@ pub(crate) enum Load<'a> {
 
 impl Carrier {
     pub fn archive(format: Format) -> Self {
-        Self { content: Content::Archive { format, top: String::new() }, is_relative: false }
+        Self {
+            content: Content::Archive { format, top: String::new() },
+            is_relative: false,
+            is_inline: false,
+        }
     }
 
     /// Reads a template.
@@ -66,7 +75,7 @@ impl Carrier {
             return Err(refuse(&format_args!("it has no {PATH} in it, so no path would be sent")));
         }
         let name = file.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { content: Content::Template { name, text }, is_relative: false })
+        Ok(Self { content: Content::Template { name, text }, is_relative: false, is_inline: false })
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -91,10 +100,14 @@ impl Carrier {
             }
             Content::Template { .. } => vec![self.content.clone()],
         };
-        let named = |is_relative| {
-            contents.iter().map(move |content| Self { content: content.clone(), is_relative })
+        let given = |(is_relative, is_inline)| {
+            contents.iter().map(move |content| Self {
+                content: content.clone(),
+                is_relative,
+                is_inline,
+            })
         };
-        named(false).chain(named(true)).collect()
+        [(false, false), (true, false), (false, true)].into_iter().flat_map(given).collect()
     }
 
     /// The file's name in the root.
@@ -108,6 +121,15 @@ impl Carrier {
     /// The file's path, as the subject is given it.
     pub fn path(&self, root: &str) -> String {
         if self.is_relative { self.name() } else { format!("{root}/{}", self.name()) }
+    }
+
+    /// What `{file}` stands for. A report has no real root, and so shows the path for the content.
+    pub fn value(&self, root: &str) -> String {
+        match self.is_inline {
+            true if root == ROOT => format!("({} in base64)", self.path(root)),
+            true => BASE64_STANDARD.encode(std::fs::read(self.path(root)).unwrap_or_default()),
+            false => self.path(root),
+        }
     }
 
     /// What it holds, if it is an archive.

@@ -127,9 +127,12 @@ impl Slot {
             (OTHER, beside(&other)),
             (EXISTING, beside(&fixed(EXISTING_STEM))),
             (ROOT, root.into()),
-            (TEXT, text.into()),
+            (
+                TEXT,
+                if self.takes_one_line { text.trim_end().replace('\n', " ") } else { text.into() },
+            ),
             (OLD, old.into()),
-            (FILE, self.carrier.as_ref().map_or(FILE.into(), |carrier| carrier.path(root))),
+            (FILE, self.carrier.as_ref().map_or(FILE.into(), |carrier| carrier.value(root))),
         ]
     }
 }

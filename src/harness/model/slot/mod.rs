@@ -45,6 +45,12 @@ pub(crate) struct Slot {
     pub takes_directory: bool,
     /// Whether a name stands for itself alone, as that in a pattern or in a URI does not.
     pub is_literal: bool,
+    /// Whether it refuses a text that has a line break in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_one_line: bool,
+    /// Whether a text that it adds takes the place of the one that it added before, as a key's value does.
+    #[serde(skip)]
+    pub sets_a_value: bool,
     /// Whether it replaces a text that it finds as it is, and not by a regular expression.
     #[serde(skip)]
     pub edits_literally: bool,
@@ -78,6 +84,8 @@ impl Slot {
             carrier: None,
             followed_by: Vec::new(),
             companions: Vec::new(),
+            takes_one_line: false,
+            sets_a_value: false,
             edits_literally: false,
             share: None,
             is_part_of_split: false,

@@ -19,7 +19,11 @@ pub(super) fn judge(
     new: &[u8],
     rigour: Rigour,
 ) -> Option<Fault> {
-    if is_right(command, old, new, rigour) {
+    // Whatever form a subject gives a text, an edit must not harm these.
+    let is_edit = !matches!(command, Command::Create { .. });
+    let loses_endings = is_edit && rigour == Rigour::Tokens && loses_crlf(old, new);
+    let loses_bytes = str::from_utf8(old).is_err() && str::from_utf8(new).is_ok();
+    if is_right(command, old, new, rigour) && !loses_endings && !(is_edit && loses_bytes) {
         return None;
     }
     let name = command.name();
@@ -32,11 +36,11 @@ pub(super) fn judge(
         return fault(Kind::LostUpdate, "", text);
     }
     let unix = |text: &[u8]| text.iter().copied().filter(|byte| *byte != b'\r').collect::<Vec<_>>();
-    if is_right(command, &unix(old), &unix(new), rigour) {
+    if is_right(command, &unix(old), &unix(new), rigour) && !loses_bytes {
         let text = format!("{name} changed the endings of lines in {path} that it did not touch.");
         return fault(Kind::Corruption, "line endings", text);
     }
-    if str::from_utf8(old).is_err() && str::from_utf8(new).is_ok() {
+    if loses_bytes {
         let text = format!("{name} rewrote the bytes of {path} that are not UTF-8.");
         return fault(Kind::Corruption, "bytes", text);
     }
@@ -45,6 +49,13 @@ pub(super) fn judge(
         "After {name}, {path} holds neither its old text nor the right one. It had {was} bytes, and has {is}."
     );
     fault(Kind::Corruption, "", text)
+}
+
+/// Whether a token that ended its line in CRLF now ends it in a line feed alone.
+fn loses_crlf(old: &[u8], new: &[u8]) -> bool {
+    let has =
+        |text, token, ending| memmem::find(text, format!("{token}{ending}").as_bytes()).is_some();
+    token_set(old).iter().any(|token| has(old, token, "\r\n") && has(new, token, "\n"))
 }
 
 fn is_right(command: &Command, old: &[u8], new: &[u8], rigour: Rigour) -> bool {

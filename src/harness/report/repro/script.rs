@@ -45,7 +45,7 @@ pub(super) fn assemble(
     let further = [
         is_race.then_some("racing"),
         takes(&["tar", "zip"]).then_some("pack"),
-        takes(&["save", "rewrite"]).then_some("person"),
+        takes(&["save", "rewrite", "wait"]).then_some("person"),
     ];
     for name in ["trial", &client_module, judge].into_iter().chain(further.into_iter().flatten()) {
         assert!(joined.add(name), "templates/repro has no {name}");
