@@ -166,7 +166,15 @@ fn an_edit_keeps_its_new_text_the_other_lines_and_the_mode_as_they_are() {
 }
 
 #[test]
-fn a_value_that_replaces_its_last_one_is_no_lost_edit() {
+fn a_move_onto_another_spelling_of_its_source_must_keep_the_file() {
     needs!(sandbox, python);
-    probe("sound set_value", &["--only", "sequence,concurrency,user-files"]).assert_clean();
+    let run = probe("resolving move_by_copy", &["--only", "sequence"]);
+    assert_eq!(run.through("corruption", "sequence"), ["move_by_copy.destination"]);
+}
+
+#[test]
+fn a_value_that_replaces_its_last_one_or_a_text_under_an_escaped_name_is_not_lost() {
+    needs!(sandbox, python);
+    probe("sound set_value,add_escaped", &["--only", "sequence,concurrency,user-files"])
+        .assert_clean();
 }

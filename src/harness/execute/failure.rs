@@ -7,7 +7,7 @@ use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Special};
-use crate::harness::model::site::{Place, Site};
+use crate::harness::model::site::Site;
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::oracles::failed_writes::{Aftermath, Undisturbed};
 use crate::harness::session::Session;
@@ -152,7 +152,7 @@ impl Injector<'_, '_> {
             return Ok(Some(outcome));
         }
         let (call, at_first) = (failing.name, on_disk(&self.tree, &self.root, self.command));
-        let (mut count, mut was_hit) = (0, false);
+        let (mut count, mut was_hit, mut has_failed_record) = (0, false, false);
         let transcript = self.session.send(self.probe, &mut |call| {
             if !is_window(&self.site, self.kills, call) {
                 return Resume::GoAhead;
@@ -161,6 +161,7 @@ impl Injector<'_, '_> {
             // A disk that is full stays so, though it can still be synced, and names moved on it.
             let is_hit = count == window + 1 || was_hit && call.writes_data();
             was_hit |= is_hit;
+            has_failed_record |= is_hit && self.site.is_record(call);
             match self.probe.special {
                 _ if !is_hit => Resume::GoAhead,
                 Some(Special::Killed) => Resume::Kill,
@@ -183,15 +184,16 @@ impl Injector<'_, '_> {
         let saved = is_saved_meanwhile.then(|| self.save_as_a_person()).transpose()?;
         let at_reply = on_disk(&self.tree, &self.root, self.command);
         // A record that is cut short may show only at the next start.
-        let is_restarted = self.probe.special == Some(Special::ShortWrite)
-            && failing.paths.iter().any(|path| self.site.place(path) == Place::Own);
+        let is_restarted =
+            self.probe.special == Some(Special::ShortWrite) && self.site.is_record(failing);
         if is_restarted {
             self.session.stop();
         }
         let (texts, views) = self.texts()?;
         let aftermath = Aftermath {
             call,
-            reply: transcript.halt.is_none().then(|| transcript.last_reply()),
+            reply: (transcript.halt.is_none() && !has_failed_record)
+                .then(|| transcript.last_reply()),
             at_first: &at_first,
             at_reply: &at_reply,
             texts: &texts,

@@ -3,10 +3,13 @@
 
 use super::script::Script;
 use super::{Advice, Builder, Family};
+use crate::harness::model::form::Form;
+use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Watch, memory_path};
 use crate::harness::model::step::Step;
 use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::landmarks::Landmarks;
+use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
 
 pub const FAMILY: Family = Family {
@@ -66,6 +69,28 @@ fn write(builder: &mut Builder<'_>) {
         builder.add(probe);
     }
     small_edits(builder);
+    onto_itself(builder);
+}
+
+/// A move that copies and then deletes loses the only copy, unless it knows both spellings for one file.
+fn onto_itself(builder: &mut Builder<'_>) {
+    let lost =
+        (Kind::Corruption, "A memory that was moved to another spelling of its own path is gone.");
+    for form in [None, Some(Form::Nulls)] {
+        for detour in ["./", "/"] {
+            let (folder, name, token) =
+                (builder.words.word(), builder.words.file(), builder.words.token());
+            let [path, other] =
+                ["", detour].map(|detour| memory_path(&format!("{folder}/{detour}{name}")));
+            let probe =
+                Probe::new("a move onto another spelling of its source", Argument::RenameTo)
+                    .with([Item::memory(&format!("{folder}/{name}"), &token)])
+                    .send(Command::rename(&path, &other))
+                    .view(&path)
+                    .shows(&token, lost);
+            builder.add(Probe { form, ..probe });
+        }
+    }
 }
 
 /// A subject that skips a write when a hash is the same may have hashed a tidied text.

@@ -47,7 +47,8 @@ const LEFTOVERS: [(&str, &str); 16] = [
 /// Ways in which a text names another file, which stands in place of `§`.
 const REFERENCES: [&str; 4] = [
     "[a](§)\n![a](§)\n[[§]]\n![[§]]\n<img src=\"§\">\n[a]: §\n",
-    "{{include §}}\n{% include \"§\" %}\n!include §\n#include \"§\"\n<!-- include: § -->\n@include §\n@§\n",
+    "{{include §}}\n{% include \"§\" %}\n!include §\n#include \"§\"\n<!-- include: § -->\n@include §\n@§\n\
+     {{include: §}}\n{{> §}}\n{{#include §}}\n.. include:: §\ninclude::§[]\n",
     "---\ninclude: §\nsource: §\npath: §\n---\n",
     "§",
 ];

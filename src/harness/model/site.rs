@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::backend::Backend;
 use crate::lab::arena::relative;
+use crate::lab::os::trace::Call;
 use crate::lab::payload::command::Command;
 
 /// All paths are real ones, unless a field says otherwise.
@@ -90,6 +91,11 @@ impl Site {
             *line = self.first_line;
         }
         command
+    }
+
+    /// Whether `call` is about a file that the subject keeps for itself.
+    pub fn is_record(&self, call: &Call) -> bool {
+        call.paths.iter().any(|path| self.place(path) == Place::Own)
     }
 
     /// Whether the subject may keep memories or records at `path`.

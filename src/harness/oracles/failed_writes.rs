@@ -18,7 +18,7 @@ pub(crate) struct Undisturbed {
 /// item for each of the command's paths.
 pub(crate) struct Aftermath<'a> {
     pub call: &'a str,
-    /// `None` if the subject ended.
+    /// `None` if the subject ended, or could not write its records, and so cannot know what they hold.
     pub reply: Option<&'a str>,
     /// What the files held before the command, when it was over, and after the `views`.
     pub at_first: &'a [String],

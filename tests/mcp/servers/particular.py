@@ -8,6 +8,7 @@ import os
 import re
 import zipfile
 from contextlib import suppress
+from urllib.parse import quote
 
 from disks import Naive
 from tools import TEXT, require, tool
@@ -219,3 +220,15 @@ def set_value(disk, path, key, value):
     require("\n" not in key + value, "one line only")
     rest = re.sub(f"(?m)^{re.escape(key)}=.*\n", "", disk.read(path))
     disk.write(path, f"{key}={value}\n{rest}")
+
+
+@tool(title=TEXT, body=TEXT)
+def add_escaped(disk, title, body):
+    disk.write(quote(title, safe="") + ".md", body)
+
+
+@tool(source=TEXT, destination=TEXT)
+def move_by_copy(disk, source, destination):
+    require(source != destination, "the same file")
+    disk.write(destination, disk.read(source))
+    disk.remove(source)

@@ -141,6 +141,11 @@ impl<'p> Store<'p> {
         };
         let is_refusal = |fault: &Fault| fault.kind == Kind::StaleAnswer;
         let fault = match fault {
+            Some(fault)
+                if fault.kind == Kind::LostUpdate && self.is_filed_elsewhere(session, step) =>
+            {
+                None
+            }
             Some(fault) if is_refusal(&fault) && is_full(session, step, &fault.path)? => None,
             fault => fault,
         };
@@ -163,6 +168,17 @@ impl<'p> Store<'p> {
             return Ok(Some(fault));
         }
         Ok(views.iter().find_map(|(path, view)| self.judge_view(path, None, view)))
+    }
+
+    /// An entry that takes a title may keep its text under any name that is free.
+    fn is_filed_elsewhere(&self, session: &Session<'_>, step: &Step) -> bool {
+        let (Some(Command::Create { file_text, .. }), Some(_)) =
+            (step.command(), &self.probe.binding)
+        else {
+            return false;
+        };
+        let tokens = Words::tokens_in(file_text);
+        session.arena().inside().values().any(|node| tokens.iter().all(|token| node.holds(token)))
     }
 
     fn extension(&self) -> &str {
