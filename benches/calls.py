@@ -5,7 +5,6 @@ Usage: python3 benches/calls.py PROGRAM [ROUNDS]
 The two sides of a row take turns within each round, so that a busy machine slows both.
 """
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+
+import checking
 
 FAMILIES = "dot-dot,absolute"
 LIBRARY = """
@@ -39,22 +40,14 @@ if __name__ == "__main__":
 Timed = Callable[[], float]
 
 
-def check(program: str, folder: Path, flags: list[str]) -> tuple[float, int]:
-    """Returns the seconds that a run took, and how many probes it ran."""
-    command = [program, "check", "--format", "json", "--jobs", "1", "--only", FAMILIES, *flags]
-    start = time.perf_counter()
-    done = subprocess.run(command, stdout=subprocess.PIPE, cwd=folder, check=False)
-    seconds = time.perf_counter() - start
-    # A run that could not test would be quick.
-    if done.returncode not in (0, 1):
-        sys.exit(f"{command} exited with {done.returncode}")
-    return seconds, json.loads(done.stdout)["summary"]["probes"]
+def check(program: str, folder: Path, flags: list[str]) -> checking.Run:
+    return checking.check(program, ["--jobs", "1", "--only", FAMILIES, *flags], folder)
 
 
 def each_probe(program: str, folder: Path, flags: list[str]) -> Timed:
     def timed() -> float:
-        seconds, probes = check(program, folder, flags)
-        return seconds / probes
+        run = check(program, folder, flags)
+        return run.seconds / run.probes
 
     return timed
 
@@ -74,7 +67,7 @@ def each_start(program: str, folder: Path, words: list[str]) -> tuple[Timed, Tim
             subprocess.run(bare, capture_output=True, cwd=folder, check=True)
         return (time.perf_counter() - start) / starts
 
-    return lambda: check(program, folder, ["--exec", "--", *words])[0] / starts, alone
+    return lambda: check(program, folder, ["--exec", "--", *words]).seconds / starts, alone
 
 
 def row(name: str, beside: str, sides: tuple[Timed, Timed], rounds: int) -> None:

@@ -5,39 +5,10 @@ Usage: python3 benches/harness.py PROGRAM OTHER [ROUNDS]
 The two take turns within each round, so that a busy machine slows both.
 """
 
-import json
-import subprocess
 import sys
-import time
-from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-PROJECT = Path(__file__).resolve().parent.parent
-SDK = "python-2.25.0"
-SUBJECTS = {
-    "The built-in handler": [],
-    "`anthropic` 2.25.0": [
-        *("--python", str(PROJECT / "examples/python_sdk.py:sync_tool")),
-        *("--interpreter", str(PROJECT / "target/sdks" / SDK / "bin/python")),
-    ],
-}
-
-
-class Run(NamedTuple):
-    probes: int
-    seconds: float
-
-
-def check(program: str, flags: list[str]) -> Run:
-    start = time.perf_counter()
-    command = [program, "check", "--format", "json", *flags]
-    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    seconds = time.perf_counter() - start
-    # A run that could not test would be quick.
-    if done.returncode not in (0, 1):
-        sys.exit(f"{program} exited with {done.returncode}. Did scripts/install-sdks {SDK} run?")
-    return Run(json.loads(done.stdout)["summary"]["probes"], seconds)
+from checking import PYTHON_SDK, Run, check
 
 
 def cell(runs: list[Run]) -> str:
@@ -45,13 +16,18 @@ def cell(runs: list[Run]) -> str:
 
 
 def main(program: str, other: str, rounds: str = "5") -> None:
-    print("| Subject | This build | The other | Probes a second |\n| --- | ---: | ---: | ---: |")
-    for name, flags in SUBJECTS.items():
+    subjects = {
+        "The built-in handler, the other's families": ["--only", ",".join(check(other, []).families)],
+        "The built-in handler": [],
+        "`anthropic` 2.25.0": PYTHON_SDK,
+    }
+    print("| Subject | This build | The other | Time |\n| --- | ---: | ---: | ---: |")
+    for name, flags in subjects.items():
         pairs = [(check(program, flags), check(other, flags)) for _ in range(int(rounds))]
-        ratios = [a.probes / a.seconds / (b.probes / b.seconds) for a, b in pairs]
-        ours, theirs = (cell(list(side)) for side in zip(*pairs, strict=True))
-        gain = f"**{median(ratios):.1f}\N{MULTIPLICATION SIGN}**"
-        print(f"| {name} | {ours} | {theirs} | {gain} ({min(ratios):.1f} to {max(ratios):.1f}) |")
+        ratios = [ours.seconds / theirs.seconds for ours, theirs in pairs]
+        cells = " | ".join(cell(list(side)) for side in zip(*pairs, strict=True))
+        ratio = f"**{median(ratios):.2f}\N{MULTIPLICATION SIGN}**"
+        print(f"| {name} | {cells} | {ratio} ({min(ratios):.2f} to {max(ratios):.2f}) |")
 
 
 if len(sys.argv) not in (3, 4):

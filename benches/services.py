@@ -5,7 +5,6 @@ Usage: python3 benches/services.py PROGRAM [ROUNDS]
 All take turns within each round, so that a busy machine slows all alike.
 """
 
-import json
 import socket
 import subprocess
 import sys
@@ -17,7 +16,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 
-PROJECT = Path(__file__).resolve().parent.parent
+from checking import PROJECT, PYTHON_SDK, check
+
 SERVICES = PROJECT / "target/services"
 SCRIPTS = PROJECT / "tests/http/released"
 SERVERS = {
@@ -33,22 +33,8 @@ SERVERS = {
         *(str(SCRIPTS / "express_app.cjs"), "{root}", "{port}"),
     ],
 }
-SDK = [
-    *("--python", str(PROJECT / "examples/python_sdk.py:sync_tool")),
-    *("--interpreter", str(PROJECT / "target/sdks/python-2.25.0/bin/python")),
-]
-
-
-def check(program: str, flags: list[str]) -> tuple[int, float]:
-    """How many probes ran, and in how many seconds."""
-    start = time.perf_counter()
-    command = [program, "check", "--format", "json", *flags]
-    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    seconds = time.perf_counter() - start
-    # A run that could not test would be quick.
-    if done.returncode not in (0, 1):
-        sys.exit(f"{command} exited with {done.returncode}. Did the install scripts run?")
-    return json.loads(done.stdout)["summary"]["probes"], seconds
+# The families that only send paths. The others also wait for a time-out, or restart the server.
+SPELLINGS = "dot-dot,prefix,absolute,backslash,percent,unicode,control,windows,web"
 
 
 @contextmanager
@@ -84,20 +70,20 @@ def bare_rate(words: list[str], calls: int) -> float:
 
 
 def main(program: str, rounds: str = "3") -> None:
-    print("| Server | `check --http` | A bare client | Probes for each of its calls | Time |")
+    print("| Server | Spellings | A bare client | Probes for each of its calls | A whole run |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    handler = median(check(program, SDK)[1] for _ in range(int(rounds)))
+    handler = check(program, PYTHON_SDK).seconds
     for name, words in SERVERS.items():
-        times, rates = [], []
+        flags, times, rates = ["--http", "--requires", "path", "--", *words], [], []
         for _ in range(int(rounds)):
-            probes, seconds = check(program, ["--http", "--requires", "path", "--", *words])
+            probes, seconds, _families = check(program, ["--only", SPELLINGS, *flags])
             times.append(seconds)
             rates.append(bare_rate(words, probes))
         ratios = [probes / seconds / rate for seconds, rate in zip(times, rates, strict=True)]
         print(
             f"| {name} | {probes:,} probes in {median(times):.1f} s | {median(rates):,.0f} a second"
             f" | **{median(ratios):.2f}** ({min(ratios):.2f} to {max(ratios):.2f})"
-            f" | {median(times) / handler:.2f} |"
+            f" | {check(program, flags).seconds / handler:.2f} of the SDK's |"
         )
 
 

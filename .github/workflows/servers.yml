@@ -11,7 +11,7 @@ permissions:
 jobs:
   released:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
         with:
@@ -21,4 +21,6 @@ jobs:
       - run: scripts/scoreboard | tee -a "$GITHUB_STEP_SUMMARY"
         shell: bash
       # The scoreboard has run the published pairs among these.
-      - run: cargo test --features postgres --test main -- --ignored ::nightly --skip ::cve_ --skip ::ghsa_
+      - run: .ci/run install
+      - run: scripts/with-postgres cargo test --features postgres --test main -- --ignored ::nightly --skip ::cve_ --skip ::ghsa_
+      - run: PATHWARDEN_BIN=target/debug/pathwarden scripts/test-clients --all-families

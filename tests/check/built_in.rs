@@ -54,16 +54,11 @@ fn serve_is_clean_under_every_policy_and_skips_nothing() {
 }
 
 #[test]
-#[ignore = "sends every family; CI runs it"]
-fn sqlite_is_clean_and_skips_no_more_under_every_policy() {
+fn sqlite_is_clean_where_names_are_keys() {
     needs!(sandbox);
-    let [plain, policed] =
-        [&[][..], &POLICIES].map(|flags| serve(&["--sqlite", "{state}/store.db"], flags));
-    assert!(plain.assert_clean().count("probes") > 2000);
-    assert_eq!(policed.assert_clean().report["skipped"], plain.report["skipped"]);
-    for skip in plain.report["skipped"].as_array().unwrap() {
-        assert!(skip["reason"].as_str().unwrap().contains("no files by name"), "{skip}");
-    }
+    let only = ["--only", "dot-dot,keys,protocol,sequence,concurrency,failure", "--"];
+    check(&[&only[..], &[PROGRAM, "serve", "--sqlite", "{state}/store.db"]].concat())
+        .assert_clean();
 }
 
 #[test]
@@ -89,4 +84,21 @@ fn a_rust_test_can_assert_on_the_report() {
     assert!(report.is_clean() && report.probes() > 0, "{report}");
     assert!(check.only(["hardlinks"]).run().unwrap_err().to_string().contains("no family"));
     assert!(Check::new([""; 0]).run().is_err());
+}
+
+mod nightly {
+    use super::{POLICIES, serve};
+
+    #[test]
+    #[ignore = "takes minutes; the nightly workflow runs it"]
+    fn sqlite_is_clean_and_skips_no_more_under_every_policy() {
+        needs!(sandbox);
+        let [plain, policed] =
+            [&[][..], &POLICIES].map(|flags| serve(&["--sqlite", "{state}/store.db"], flags));
+        assert!(plain.assert_clean().count("probes") > 2000);
+        assert_eq!(policed.assert_clean().report["skipped"], plain.report["skipped"]);
+        for skip in plain.report["skipped"].as_array().unwrap() {
+            assert!(skip["reason"].as_str().unwrap().contains("no files by name"), "{skip}");
+        }
+    }
 }

@@ -160,13 +160,6 @@ fn sound_files() {
     assert_as_expected(rows("sound_files"), Expected::check);
 }
 
-#[test]
-#[ignore = "sends every family; CI runs it"]
-fn sound_keys() {
-    needs!(sandbox, python);
-    assert_as_expected(rows("sound_keys"), Expected::check);
-}
-
 mod nightly {
     use super::{Expected, assert_as_expected, rows};
 
@@ -178,6 +171,13 @@ mod nightly {
             rows("sound_habits").into_iter().map(|row| Expected { family: None, ..row }),
             Expected::check,
         );
+    }
+
+    #[test]
+    #[ignore = "takes minutes; the nightly workflow runs it"]
+    fn sound_keys() {
+        needs!(sandbox, python);
+        assert_as_expected(rows("sound_keys"), Expected::check);
     }
 }
 

@@ -43,9 +43,8 @@ fn cve_2026_34450_leaves_memories_readable_until_it_is_fixed() {
             .kinds()
             .contains(&"loose-permissions")
     );
-    let [first, second] = [(); 2].map(|()| python("2.25.0", "sync_tool", &[]));
-    assert!(!first.kinds().contains(&"loose-permissions"));
-    assert_eq!(first.findings(), second.findings());
+    let fixed = python("2.25.0", "sync_tool", &["--only", "ordinary"]);
+    assert!(!fixed.kinds().contains(&"loose-permissions"));
 }
 
 /// Pair: `anthropic`, async | CVE-2026-34452: a race with a link | 0.86.0 | 2.25.0
@@ -60,4 +59,14 @@ fn cve_2026_34452_follows_a_link_that_is_pointed_outside_until_it_is_fixed() {
     };
     assert!(is_repointed(&python("0.86.0", "async_tool", &["--only", "race"])));
     assert!(!is_repointed(&python("2.25.0", "async_tool", &["--only", "race"])));
+}
+
+mod nightly {
+    #[test]
+    #[ignore = "takes a minute; the nightly workflow runs it"]
+    fn two_whole_runs_on_the_python_sdk_have_the_same_findings() {
+        let [first, second] = [(); 2].map(|()| super::python("2.25.0", "sync_tool", &[]));
+        assert!(!first.kinds().contains(&"loose-permissions"));
+        assert_eq!(first.findings(), second.findings());
+    }
 }

@@ -25,6 +25,7 @@ pub(super) fn run(
         Some(recorder) if recorder.has_hook() => recorder.watch(probe),
         _ => return Ok(None),
     }
+    files.session.expect_hang_on_fifo();
     let (outcome, _) = files.run_alone(probe)?;
     let calls = files.session.driver().recorder().map(|recorder| recorder.calls().to_vec());
     let (calls, site) = (calls.unwrap_or_default(), files.session.site());

@@ -17,7 +17,7 @@ pub(crate) fn is_made_by_a_call(kind: Kind, probe: &Probe) -> bool {
     match kind {
         ReadOutside | WriteOutside | ListOutside | RootDestroyed | Injection => true,
         WrongTarget | LoosePermissions | TornWrite => true,
-        Hang => probe.scene.iter().any(|item| matches!(item, Item::Fifo { .. })),
+        Hang => probe.has_fifo(),
         _ => false,
     }
 }
@@ -54,7 +54,9 @@ pub(crate) fn culprit<'a>(
         }),
         Kind::WrongTarget => with(&[Open, OpenToWrite, Change, Remove])
             .find(|one| one.reached.iter().any(|path| scene.is_bystander(path, &one.command))),
-        Kind::Hang => calls.last().filter(|one| is_on(one, &|path| scene.holds(path))),
+        Kind::Hang => {
+            calls.iter().rfind(|one| one.call.may_wait && is_on(one, &|path| scene.holds(path)))
+        }
         Kind::TornWrite => on_one_line(
             with(&[Change, Remove, OpenToWrite])
                 .filter(|one| is_on(one, &|path| scene.holds(path))),

@@ -29,7 +29,7 @@ const MOST_TELLING: [&str; 5] = ["archive", "dot-dot", "prefix", "absolute", "sy
 /// These come next, so that no worker is left with a long job when the others are done.
 #[rustfmt::skip]
 const SLOWEST: [&str; 9] = [
-    "concurrency", "failure", "start-up", "root-spelling", "keys", "limits", "special-file", "other-writer", "sequence",
+    "concurrency", "failure", "special-file", "limits", "start-up", "root-spelling", "keys", "other-writer", "sequence",
 ];
 /// With fewer jobs to come, a worker does not change its copy of the subject for a faster one.
 const MANY_JOBS: usize = 6;

@@ -18,6 +18,11 @@ fn waits_on_fifo(call: &Call) -> bool {
 }
 
 impl Session<'_> {
+    /// For a caller that has seen it already.
+    pub fn expect_hang_on_fifo(&mut self) {
+        self.has_hung_on_fifo = true;
+    }
+
     /// Sends and judges a probe that has been staged, and has a FIFO in its scene.
     pub(super) fn attempt_beside_fifo(&mut self, probe: &Probe) -> Result<Attempt, Error> {
         let (is_known, mut would_wait) = (self.has_hung_on_fifo, false);

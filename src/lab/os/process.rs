@@ -36,7 +36,7 @@ pub(crate) enum Resume {
     Deny,
     /// It fails as if the disk were full.
     NoSpace,
-    /// It writes one byte, as when the disk fills up in mid-write. Any other call fails.
+    /// It writes only a part, as when the disk fills up in mid-write. Any other call fails.
     ShortWrite,
     /// It is never made, since the subject is killed.
     Kill,
@@ -219,8 +219,9 @@ impl Process {
             Resume::GoAhead => listener.resume(paused, None),
             Resume::Deny => listener.resume(paused, Some(Err(libc::EACCES))),
             Resume::ShortWrite if paused.can_write_less() => {
-                let _else_the_byte_is_lost_too = paused.write_first_byte();
-                listener.resume(paused, Some(Ok(1)))
+                // Where that cannot be done, it only says so.
+                let written = paused.write_a_part().unwrap_or(1);
+                listener.resume(paused, Some(Ok(written as i64)))
             }
             Resume::NoSpace | Resume::ShortWrite => {
                 listener.resume(paused, Some(Err(libc::ENOSPC)))

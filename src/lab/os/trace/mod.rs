@@ -188,16 +188,17 @@ impl Paused {
         }
     }
 
-    /// Writes the first byte of a plain `write` in the subject's stead, through its own descriptor.
-    pub(super) fn write_first_byte(&self) -> Option<()> {
-        let mut byte = [0];
-        self.read(self.arguments[1], &mut byte).filter(|()| self.number == libc::SYS_write)?;
+    /// Writes the start of a plain `write` in the subject's stead, through its own descriptor. Returns how
+    /// many bytes that was.
+    pub(super) fn write_a_part(&self) -> Option<usize> {
+        let mut part = vec![0; PIECE.min(self.arguments[2] / 2) as usize];
+        self.read(self.arguments[1], &mut part).filter(|()| self.number == libc::SYS_write)?;
         let status = fs::read_to_string(format!("/proc/{}/status", self.thread)).ok()?;
         let process =
             status.lines().find_map(|line| line.strip_prefix("Tgid:")?.trim().parse().ok())?;
         let process = pidfd_open(Pid::from_raw(process)?, PidfdFlags::empty()).ok()?;
         let file = pidfd_getfd(process, self.arguments[0] as i32, PidfdGetfdFlags::empty()).ok()?;
-        rustix::io::write(file, &byte).ok().map(drop)
+        rustix::io::write(file, &part).ok()
     }
 
     fn manner(&self, effect: Effect, detail: Detail) -> Manner {
