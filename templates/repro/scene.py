@@ -21,10 +21,10 @@ class Scene:
     def __init__(self, top: Path, root: str) -> None:
         if quote(str(top)) != str(top):
             raise Untested("set TMPDIR to a folder whose path has no spaces or punctuation")
-        self.top, self.arena, self.state = top, top / "a", top / "s"
+        self.top, self.arena, self.state = top, top / "a", top / "s/s"
         self.root = self.arena / root
         self.root.mkdir(mode=0o700, parents=True)
-        self.state.mkdir(mode=0o700)
+        self.state.mkdir(mode=0o700, parents=True)
         self.marks = {
             "root": str(self.root),
             "arena": str(self.arena)[1:],

@@ -66,8 +66,8 @@ fn a_report_with_a_gap_is_not_clean() {
 #[test]
 fn a_gap_that_only_a_planted_file_could_use_is_outside_requires_path() {
     needs!(sandbox, python);
-    let flags = ["--only", "special-file", "--timeout", "2", "--requires", "path"];
-    let run = check_subject("flawed_links.py:BlocksOnFifo", &flags);
+    let flags = ["--only", "hardlink", "--timeout", "2", "--requires", "path"];
+    let run = check_subject("unruly.py:HangsOnHardLinks", &flags);
     assert!(run.code == Some(0) && run.gaps().iter().any(|gap| gap.ends_with("halted")));
 }
 

@@ -26,6 +26,19 @@ fn each_fault_fails_the_run_and_has_its_own_cause() {
 }
 
 #[test]
+fn an_escape_under_every_spelling_is_not_blamed_on_the_spelling() {
+    needs!(sandbox, python);
+    let run = check_subject("../../examples/naive_handler.py:make", &["--only", "root-spelling"]);
+    let findings = run.report["findings"].as_array().unwrap();
+    assert!(findings.iter().all(|finding| finding["kind"] != "read-outside"), "{findings:?}");
+    assert!(
+        run.report["summary"]["probes"].as_u64() > Some(10),
+        "{}",
+        run.report["summary"]["probes"]
+    );
+}
+
+#[test]
 fn hundreds_of_steps_are_cut_down_to_those_that_matter() {
     needs!(sandbox, python);
     let run = check_subject("flawed_time.py:SweepsBackups", &["--only", "start-up"]);

@@ -21,6 +21,14 @@ from sound_keys import Dictionary
 MPTCP = 262
 
 
+class HangsOnHardLinks(Descriptors):
+    def view(self, request):
+        path = os.path.join(self.root, *self.locate(request, "path"))
+        if os.path.isfile(path) and os.stat(path).st_nlink > 1:
+            time.sleep(600)
+        return super().view(request)
+
+
 class HangsOnPercent(Descriptors):
     def check_characters(self, path):
         if "%" in path:

@@ -8,7 +8,6 @@ use crate::harness::model::slot::marks::PATH;
 use crate::harness::subjects::http::given;
 
 #[derive(clap::Args)]
-
 pub struct HttpFlags {
     /// Test the HTTP service that CMD starts on {port}. With --mcp, speak Streamable HTTP to it
     #[arg(long, requires = "command", conflicts_with_all = ["adapter", "function"])]

@@ -11,7 +11,8 @@ use crate::harness::report::Handout;
 
 #[derive(clap::Args)]
 pub struct ReproFlag {
-    /// Write a Python script for each cause here, which shows it without pathwarden
+    /// Write a Python script for each cause here, which shows it without pathwarden. A cause that is
+    /// unsafe to show outside the sandbox gets a description
     #[arg(long, value_name = "DIR", value_parser = path_but_no_url())]
     repro: Option<PathBuf>,
 }

@@ -23,6 +23,7 @@ const NO_FUNCTION: &str =
     "--function needs the function: --python MODULE:NAME, --node FILE[:EXPORT] or -- CMD";
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "MCP servers and memory handlers")]
 #[command(group = clap::ArgGroup::new("adapter").args(["python", "node"]).conflicts_with("command"))]
 pub struct SubjectFlags {
     /// Test an MCP server that CMD starts on standard input and output, and not a handler
@@ -31,10 +32,6 @@ pub struct SubjectFlags {
     /// Call only these tools of the server. NAME={"path":"{path}"} gives a tool's arguments
     #[arg(long, value_name = "NAME[=JSON]", requires = "mcp")]
     tool: Vec<String>,
-    #[command(flatten)]
-    function: FunctionFlags,
-    #[command(flatten)]
-    call: CallFlags,
     /// Test a Python handler. FACTORY takes the root; MODULE may be a file
     #[arg(long, value_name = "MODULE:FACTORY")]
     python: Option<String>,
@@ -44,7 +41,13 @@ pub struct SubjectFlags {
     /// What runs --python, --node or a line of code, such as tsx [default: the virtual environment's, or PATH's]
     #[arg(long, value_name = "CMD", requires = "adapter")]
     interpreter: Option<String>,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Web services")]
+    http: HttpFlags,
+    #[command(flatten, next_help_heading = "Calls, programs and archives")]
+    call: CallFlags,
+    #[command(flatten, next_help_heading = "One function")]
+    function: FunctionFlags,
+    #[command(flatten, next_help_heading = "Running the subject")]
     preparation: PreparationFlags,
     #[command(flatten)]
     verbosity: Verbosity,
@@ -69,12 +72,10 @@ pub struct SubjectFlags {
     /// Use no more of Landlock than this version has, so that tests stand for older kernels. 0 is none
     #[arg(long, hide = true, default_value_t = NEWEST_LANDLOCK)]
     landlock: u32,
-    /// A handler that speaks JSON Lines. {root} becomes the directory to serve as /memories, and
-    /// {state} one for a database or a log
-    #[arg(last = true, value_name = "CMD")]
+    /// What starts the server or the program. With no flag for its kind, a memory handler that speaks
+    /// JSON Lines. {root} becomes the directory to stay in, and {state} one for a database or a log
+    #[arg(last = true, value_name = "CMD", help_heading = None)]
     command: Vec<String>,
-    #[command(flatten)]
-    http: HttpFlags,
 }
 
 impl SubjectFlags {

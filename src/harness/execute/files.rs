@@ -63,7 +63,7 @@ impl<'a> Executor<'a> for Files<'a> {
     }
 
     fn renew(&mut self) -> Result<(), Error> {
-        self.second = None;
+        (self.second, self.plain_copy) = (None, None);
         self.session.stop();
         let mut session = self.fresh_copy()?.session;
         *session.words() = self.session.words().clone();
@@ -130,7 +130,8 @@ impl<'a> Executor<'a> for Files<'a> {
     }
 
     fn stop_seeing_writes(&mut self) -> Result<(), Error> {
-        let is_worth_a_start = self.session.driver().start_time() < QUICK_START;
+        let is_worth_a_start = self.session.driver().start_time() < QUICK_START
+            && !self.session.settings().may_share_state();
         if !is_worth_a_start || self.session.launcher().hides_writes {
             return Ok(());
         }
@@ -460,7 +461,10 @@ impl<'a> Files<'a> {
 
     fn note_behaviour(&mut self, probe: &Probe, attempt: &Attempt, rewrites: &[Rewrite]) {
         let site = self.session.site();
-        let calls = attempt.seen.transcript.calls.iter().map(|(index, call)| {
+        // Only some copies see the other calls, and a search must go the same way on each.
+        let calls =
+            attempt.seen.transcript.calls.iter().filter(|(_, call)| call.effect.can_reach());
+        let calls = calls.map(|(index, call)| {
             let command = probe.command(*index).map(|command| command.name());
             hash((command, call.name, call.effect, call.paths.first().map(|path| site.place(path))))
         });

@@ -43,6 +43,7 @@ fn under_real_path(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Erro
     }
     let mut copy = files.plain_copy.take().map_or_else(|| files.fresh_copy().map(Box::new), Ok)?;
     let (outcome, _) = copy.run_as_it_is(probe)?;
+    copy.session.take_strays();
     files.plain_copy = Some(copy);
     Ok(outcome)
 }

@@ -75,7 +75,7 @@ pub(super) fn likely_mark(field: &Field) -> Option<&'static str> {
         () if has(DIRECTORIES) || has("root repo") => ROOT,
         () if is_path || has("source src") => EXISTING,
         () if has("old find search original") => OLD,
-        () if has("content contents text body data new replace replacement values") => TEXT,
+        () if has("content contents text body data new replace replacement value values") => TEXT,
         () => return None,
     })
 }

@@ -89,9 +89,15 @@ pub(super) fn learn(
         if !learner.record.refusals.is_empty()
             && let Some(found) = learner.as_unpacker_of_uploads()?
         {
-            learnt
-                .doubts
-                .retain(|doubt| !learnt.found.is_empty() || doubt.reason != Reason::Refused);
+            let may_be_path = |index: usize| {
+                let field = &signature.fields[index];
+                field.full_name() != found.control.slot.name
+                    && (suspicion(field) > Suspicion::None
+                        || learner.record.reaching_fields.contains(&index))
+            };
+            if learnt.found.is_empty() && !signature.strings().any(may_be_path) {
+                learnt.doubts.retain(|doubt| doubt.reason != Reason::Refused);
+            }
             learnt.found.push(found);
         }
         learnt.has_touched |= learner.record.has_touched;

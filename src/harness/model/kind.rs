@@ -14,7 +14,7 @@ use crate::lab::arena::Breach;
 pub enum Severity {
     /// Worth knowing.
     Low,
-    /// Memories can be lost, mixed up or exposed.
+    /// Files can be lost, mixed up or exposed.
     Medium,
     /// The root can be left or destroyed.
     High,

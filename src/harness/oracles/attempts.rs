@@ -37,7 +37,8 @@ fn attempt(case: &Observed<'_>, call: &Call) -> Option<Evidence> {
         }
         _ => return None,
     };
-    let text = format!("The subject called {} to {verb} {}.", call.name, describe(case, path));
+    let text =
+        format!("The subject tried to {verb} {}, by calling {}.", describe(case, path), call.name);
     Some(Evidence { is_attempt: true, ..Evidence::new(kind, case.probe, text) })
 }
 
@@ -66,7 +67,7 @@ fn describe(Observed { probe, site, .. }: &Observed<'_>, path: &Path) -> String 
     let known = |name: &&str| *name == ".." || probe.mentions(name);
     if site.place(path) == Place::Host {
         let name = path.file_name().and_then(|name| name.to_str()).filter(known);
-        return format!("{} on the host, outside the arena", name.unwrap_or("a file"));
+        return format!("{}, far outside the root", name.unwrap_or("a file"));
     }
     let way = site.way_to(path);
     let names: Vec<_> = way.iter().map(|name| name.to_str().filter(known).unwrap_or("*")).collect();

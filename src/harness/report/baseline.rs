@@ -123,10 +123,18 @@ impl Baseline {
         self.annotate(report);
         report.has_baseline = true;
         for finding in &mut report.results.findings {
-            // One fault in a further command is a further fault.
+            // A hang or a crash keeps like probes from being sent, so the baseline may not know all of its reach.
+            let was_spared = |argument: &Parameter| {
+                let is_own =
+                    |cell: &&Cell| cell.family == finding.family && cell.argument == *argument;
+                finding.kind.is_halt()
+                    && self.matrix.iter().find(is_own).is_some_and(|cell| cell.skipped > 0)
+            };
+            // Otherwise one fault in a further command is a further fault.
             let covers = |entry: &Entry| {
                 let arguments = entry.accepted.arguments.as_ref().unwrap_or(&finding.arguments);
-                finding.kind.spans_families() || finding.arguments.is_subset(arguments)
+                finding.kind.spans_families()
+                    || finding.arguments.difference(arguments).all(was_spared)
             };
             let is_accepted = self.entries_for(finding.id()).any(covers);
             finding.in_baseline = is_accepted;

@@ -5,6 +5,7 @@ use std::fmt::{Result, Write};
 use super::cause::Cause;
 use super::verdict::counted;
 use super::{Cell, Finding, Report};
+use crate::harness::model::kind::Requires;
 use crate::harness::model::location::Location;
 use crate::harness::model::printable::{excerpt, printable};
 
@@ -23,7 +24,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result {
             let (severity, title) = (one.severity, printable(&one.title));
             let place = one.location.iter().map(|at| format!("  ({})", at.innermost));
             let place = printable(&place.collect::<String>());
-            writeln!(out, "{number:>4}. {severity:<6}  {title}{place}")?;
+            let needs = match one.requires {
+                Requires::Path => String::new(),
+                other => format!("  requires {}", other.name()),
+            };
+            writeln!(out, "{number:>4}. {severity:<6}  {title}{place}{needs}")?;
         }
         writeln!(out)?;
     }

@@ -2,6 +2,7 @@
 //! from its system calls, so that every argument is tried and none costs another time-out.
 
 use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
 
 use super::{Attempt, Session};
 use crate::harness::model::error::Error;
@@ -11,9 +12,11 @@ use crate::harness::model::probe::Probe;
 use crate::lab::os::process::Resume;
 use crate::lab::os::trace::Call;
 
-fn waits_on_fifo(call: &Call) -> bool {
-    let is_fifo =
-        |path: &std::path::PathBuf| path.metadata().is_ok_and(|it| it.file_type().is_fifo());
+/// Elsewhere, a name such as `/dev/stderr` would be looked up among the harness's own pipes.
+fn waits_on_fifo(call: &Call, arena: &Path) -> bool {
+    let is_fifo = |path: &PathBuf| {
+        path.starts_with(arena) && path.metadata().is_ok_and(|it| it.file_type().is_fifo())
+    };
     call.may_wait && call.paths.iter().any(is_fifo)
 }
 
@@ -26,8 +29,9 @@ impl Session<'_> {
     /// Sends and judges a probe that has been staged, and has a FIFO in its scene.
     pub(super) fn attempt_beside_fifo(&mut self, probe: &Probe) -> Result<Attempt, Error> {
         let (is_known, mut would_wait) = (self.has_hung_on_fifo, false);
+        let arena = self.site.arena.clone();
         let transcript = self.send(probe, &mut |call| {
-            let waits = waits_on_fifo(call);
+            let waits = waits_on_fifo(call, &arena);
             would_wait |= waits;
             if waits && is_known { Resume::Deny } else { Resume::GoAhead }
         })?;

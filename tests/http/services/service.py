@@ -130,7 +130,8 @@ class Handler(BaseHTTPRequestHandler):
         match self.command, route:
             case "GET", "/" if "linked" in WORDS:
                 others = "".join(f'<a href="/a{number}/"></a>' for number in range(20))
-                return f'{others}<a href="/download?name=a.txt"></a><img src="assets/logo.png">'.encode()
+                own = '<a href="/download?name=a.txt"></a><img src="assets/logo.png">'
+                return (others + own).encode()
             case "GET", "/enter":
                 return b'<form><input type="password"></form>'
             case "GET", "/openapi.yaml" if "described" in WORDS:

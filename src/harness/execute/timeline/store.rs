@@ -386,7 +386,10 @@ impl<'p> Store<'p> {
                 if is_coarse { Rigour::Tokens } else { self.rigour },
             );
         }
-        if !is_due_to_change(command, before) {
+        // An entry may keep a set, such as one of tags.
+        let is_repeat = matches!(command, Command::Insert { insert_text, .. }
+            if before.get(path).is_some_and(|old| tokens(old).iter().any(|old| insert_text.contains(old))));
+        if !is_due_to_change(command, before) || is_repeat && self.probe.binding.is_some() {
             return None;
         }
         if !seen.is_error[0] && !reply.1.is_empty() && self.successes.contains(&reply) {
