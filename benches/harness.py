@@ -17,7 +17,10 @@ def cell(runs: list[Run]) -> str:
 
 def main(program: str, other: str, rounds: str = "5") -> None:
     subjects = {
-        "The built-in handler, the other's families": ["--only", ",".join(check(other, []).families)],
+        "The built-in handler, the other's families": [
+            "--only",
+            ",".join(check(other, []).families),
+        ],
         "The built-in handler": [],
         "`anthropic` 2.25.0": PYTHON_SDK,
     }
