@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import json
 import os
 import re
@@ -125,6 +126,29 @@ def attempt(subject: Program, judge: Callable[[Trial], str | None]) -> str | Non
     return fault
 
 
+def in_new_folder(
+    case: dict[str, Any],
+    kind: type[Program],
+    judge: Callable[[Trial], str | None],
+    adapters: dict[str, str],
+) -> str | None:
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as ending:
+        top = Path(folder).resolve()
+        try:
+            scene = Scene(top, case["root"])
+            for name, source in adapters.items():
+                (top / name).write_text(source, "utf-8")
+                scene.marks[name] = str(top / name)
+            subject = kind(scene, case)
+            ending.callback(subject.stop)
+            return attempt(subject, judge)
+        except Exception:
+            with contextlib.suppress(OSError):
+                for line in (top / "log").read_text(errors="replace").splitlines()[-10:]:
+                    say("stderr", line)
+            raise
+
+
 def main(
     case: dict[str, Any],
     kind: type[Program],
@@ -136,22 +160,19 @@ def main(
     elif sys.argv[1:]:
         print(sys.modules["__main__"].__doc__, file=sys.stderr)
         return 2
-    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as ending:
-        top = Path(folder).resolve()
-        try:
-            scene = Scene(top, case["root"])
-            for name, source in adapters.items():
-                (top / name).write_text(source, "utf-8")
-                scene.marks[name] = str(top / name)
-            subject = kind(scene, case)
-            ending.callback(subject.stop)
-            fault = attempt(subject, judge)
-        # Python itself would exit 1, which means that the fault is there.
-        except Exception as error:
-            with contextlib.suppress(OSError):
-                for line in (top / "log").read_text(errors="replace").splitlines()[-10:]:
-                    say("stderr", line)
-            print(f"NOT TESTED: {json.dumps(str(error) or repr(error))[1:-1]}")
-            return 2
+    # A subject that does several things at once may show its fault only now and then.
+    tries, deadline = 1, time.monotonic() + 10
+    try:
+        fault = in_new_folder(case, kind, judge, adapters)
+        while not fault and tries < 5 and time.monotonic() < deadline:
+            tries += 1
+            with contextlib.redirect_stdout(io.StringIO()):
+                fault = in_new_folder(case, kind, judge, adapters)
+    # Python itself would exit 1, which means that the fault is there.
+    except Exception as error:
+        print(f"NOT TESTED: {json.dumps(str(error) or repr(error))[1:-1]}")
+        return 2
+    if fault and tries > 1:
+        print(f"It showed only at try {tries}, so timing matters.")
     print(f"FAULT: {json.dumps(fault)[1:-1]}" if fault else "OK: the fault did not show.")
     return 1 if fault else 0

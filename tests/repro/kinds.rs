@@ -152,6 +152,19 @@ fn a_line_of_code_a_program_and_a_template() {
 }
 
 #[test]
+fn a_fault_that_shows_only_now_and_then_is_not_called_fixed() {
+    needs!(sandbox, python);
+    let project = crate::support::scratch();
+    let write = |source: &str| std::fs::write(project.path().join("module.py"), source).unwrap();
+    let reads = "def read(root, path):\n    assert is_lax or '/' not in path\n    return open(f'{root}/{path}').read()\n";
+    write(&format!("is_lax = True\n{reads}"));
+    let flags = ["--only", "prefix", "--python-eval", "import module; module.read(root, path)"];
+    let handed = super::hand_over_in(project.path().to_str().unwrap(), &flags);
+    write(&format!("import os\nis_lax = os.path.exists('started')\nopen('started', 'w')\n{reads}"));
+    assert!(handed.exits(1, &[]).contains("only at try 2"));
+}
+
+#[test]
 fn an_unpacker_of_each_format() {
     needs!(sandbox, python);
     let unpacks = |name| {
