@@ -125,3 +125,14 @@ fn an_unpackers_habits_hide_no_flaw() {
         assert!(high(&run).contains(&technique), "{unpacker}: {:?}", high(&run));
     }
 }
+
+#[test]
+fn an_unpacker_that_checks_only_its_first_and_last_members_fails() {
+    needs!(sandbox, python);
+    let code = "import os, zipfile\n\
+                names = zipfile.ZipFile(file).namelist()\n\
+                assert not any('..' in name or name[0] == '/' for name in (names[0], names[-1]))\n\
+                for name in names: open(os.path.join(root, name), 'w').close()";
+    let run = python("zip", code);
+    assert!(high(&run).contains(&"a member that leads out, between harmless ones"));
+}

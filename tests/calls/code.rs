@@ -90,3 +90,47 @@ fn code_that_cannot_work_gets_the_interpreters_own_message() {
         climbs(flag, code).assert_untested(&[said]);
     }
 }
+
+#[test]
+fn a_call_that_only_returns_a_path_does_not_pass() {
+    needs!(sandbox, python);
+    let run = climbs("--python-eval", "import pathlib; pathlib.Path(root, path).resolve()");
+    assert_eq!((run.code, &run.report["untested"][0]["reason"]), (Some(2), &"returns-path".into()));
+}
+
+#[test]
+fn the_destination_of_a_copy_is_probed_too() {
+    needs!(sandbox, python);
+    let copy = |checked| {
+        let source = "files.opened(root, path, 'rb', checked=True).read()";
+        let code = format!(
+            "import files; data = {source}\nwith files.opened(root, other, 'wb', checked={checked}) as f: f.write(data)"
+        );
+        climbs("--python-eval", &code)
+    };
+    let run = copy("False");
+    assert_eq!(run.finding("write-outside")["arguments"], serde_json::json!(["eval.other"]));
+    assert_passes(&copy("True"));
+}
+
+#[test]
+fn a_call_is_not_given_both_a_file_and_a_path() {
+    needs!(sandbox, python);
+    let code = "import zipfile; zipfile.ZipFile(file).extractall(root + '/' + path)";
+    check(&["--archive", "zip", "--python-eval", code]).assert_untested(&["'path' is not defined"]);
+    check(&["--archive", "zip", "--exec", "--", "echo", "{file}", "{root}/{path}"])
+        .assert_untested(&["both {file} and {path}"]);
+}
+
+#[test]
+fn a_report_shows_a_line_as_it_is_typed() {
+    needs!(sandbox, python);
+    let code = "open(root + '/' + path)";
+    let mut check = crate::support::process(crate::support::PROGRAM);
+    check.args(["check", "--only", "prefix", "--interpreter", "python3", "--python-eval", code]);
+    let report = String::from_utf8(check.output().unwrap().stdout).unwrap();
+    assert!(
+        report.contains(&format!("--interpreter python3 --python-eval \"{code}\"")),
+        "{report}"
+    );
+}

@@ -41,3 +41,17 @@ fn a_template_that_cannot_carry_a_path_is_an_error() {
     check(&["--template", "none.md", "--exec", "--", "cat", "{file}"])
         .assert_untested(&["none.md"]);
 }
+
+#[test]
+fn a_check_of_one_mark_does_not_vouch_for_a_second() {
+    needs!(sandbox, python);
+    let folder = scratch();
+    let file = folder.path().join("page.json");
+    fs::write(&file, r#"{"include": "{path}", "logo": "{path}"}"#).unwrap();
+    let flags = ["--only", "dot-dot", "--template", file.to_str().unwrap()];
+    let run = check(&[&flags[..], &["--python-eval", &include("True")]].concat());
+    assert_eq!(
+        (run.code, &run.report["untested"][0]["reason"]),
+        (Some(2), &"several-paths".into())
+    );
+}

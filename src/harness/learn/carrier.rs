@@ -10,13 +10,15 @@ use crate::harness::model::carrier::Carrier;
 use crate::harness::model::entry::Entry;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{FILE, has_mark};
+use crate::harness::model::slot::marks::{FILE, PATH, has_mark};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Target};
 use crate::lab::payload::archive::Format;
 
 const NO_CARRIER: &str = "say what it is, with --archive FORMAT or --template FILE.";
+const ONE_AT_A_TIME: &str =
+    "a check of one would hide the other, so test each in a run of its own.";
 const NO_FILE: &str =
     "put {file} where the file goes, as in --tool 'NAME={\"archive\":\"{file}\"}'.";
 
@@ -31,6 +33,9 @@ pub(super) fn learn(
         Some(Slot::new(name, endpoint, given, Spelling::new("", ".md")))
     };
     let slots: Vec<Slot> = entries.iter().filter_map(slot).collect();
+    if slots.iter().any(|slot| slot.arguments.to_string().contains(PATH)) {
+        return Err(Error::new("a call is given both {file} and {path}").or_hint(ONE_AT_A_TIME));
+    }
     let forms = match (&session.settings().carrier, slots.is_empty()) {
         (None, true) => return Ok(None),
         (None, false) => return Err(Error::new("a call is given {file}").or_hint(NO_CARRIER)),

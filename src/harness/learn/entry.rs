@@ -10,7 +10,6 @@ use super::no_path::unfollowed;
 use super::schema::{Filling, LIMITS, Signature, Sort};
 use super::search::beside;
 use crate::harness::model::error::Error;
-use crate::harness::model::printable::excerpt;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{NAME, PATH};
 use crate::harness::model::untested::{Omission, Reason, Untested};
@@ -352,18 +351,7 @@ impl<'s> Learner<'_, 's, '_> {
     pub fn found(&mut self, call: &Candidate) -> Result<Found, Error> {
         let (slot, (target, fate)) = (self.slot(call), call.behaviour.control());
         tracing::debug!(slot = slot.name, arguments = %slot.arguments, ?target, ?fate, "takes a path");
-        let mut gap = None;
-        if call.behaviour.is_refused() {
-            let (sent, said) = (
-                excerpt(&slot.arguments.to_string(), 200),
-                excerpt(self.observe(call, target)?.reply.trim(), 200),
-            );
-            let detail = format!(
-                "{} reaches the disk, but each call such as {sent} was refused, so the code past that went untested. It said \"{said}\"",
-                slot.name
-            );
-            gap = Some(Omission::new(&slot.name, Reason::Refused, detail));
-        }
+        let gap = self.gap(call, &slot)?;
         let control = Control { slot, target, fate };
         Ok(Found { control, behaviour: call.behaviour, forms: forms::of(self, call)?, gap })
     }

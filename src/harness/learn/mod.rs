@@ -19,6 +19,7 @@ mod schema;
 mod screening;
 mod search;
 mod sequences;
+mod slot_gaps;
 pub mod slots;
 
 use self::commands::Commands;

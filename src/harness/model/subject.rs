@@ -85,9 +85,17 @@ impl Subject {
         self
     }
 
-    /// The command as one line, from which a shell reads the same words.
+    /// The command as one line, from which a shell reads the same words. Lines of code have no command
+    /// that a person could run, so they are given as the flags of `check`.
     pub fn in_shell(&self) -> String {
-        Vec::from_iter(self.0.iter().map(|word| quoted(word))).join(" ")
+        let (command, codes) = self.0.split_at(self.0.len() - self.codes().len());
+        let Some((adapter, interpreter)) = command.split_last().filter(|_| !codes.is_empty())
+        else {
+            return Vec::from_iter(command.iter().map(|word| quoted(word))).join(" ");
+        };
+        let flag = if adapter == PYTHON_EVAL { "--python-eval" } else { "--node-eval" };
+        let lines = codes.iter().map(|code| format!(" {flag} {}", quoted(code)));
+        format!("--interpreter {}{}", quoted(&interpreter.join(" ")), String::from_iter(lines))
     }
 
     pub fn is_adapted(&self) -> bool {

@@ -45,6 +45,10 @@ pub(crate) enum Reason {
     OtherRoot,
     /// Other entries stop working once this one has been called.
     ChangesSettings,
+    /// The call gives a path back and uses none, so an escape would show nowhere.
+    ReturnsPath,
+    /// The same path goes to several places at once.
+    SeveralPaths,
 
     /// A saved probe is for a slot that the subject was not seen to have.
     NoSuchSlot,

@@ -186,6 +186,8 @@ fn remedy(what: &str, reason: Reason) -> String {
             )
         }
         ChangesSettings => "--tool NAME for each of the others".into(),
+        ReturnsPath => "--function join, which judges the path that comes back".into(),
+        SeveralPaths => "a run for each place, with a fixed name in the others".into(),
         OtherRoot => "give the subject {root} as its directory".into(),
         Halted => "mend the hang or the crash, or give a longer --timeout".into(),
         Unreadable => "wrap it in a function that gives the path alone".into(),

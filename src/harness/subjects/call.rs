@@ -54,7 +54,13 @@ fn variables_of(Settings { subject, carrier, .. }: &Settings) -> Vec<Variables> 
         codes => {
             // `name` is too common a word in code to tell that it is meant.
             let is_offered = |mark: &str| mark != NAME && (mark != FILE || carrier.is_some());
-            let of_code = |code: &String| used(&|name, mark| is_offered(mark) && uses(code, name));
+            let of_code = |code: &String| {
+                // Beside `file`, a `path` can only be the code's own variable.
+                let has_file = is_offered(FILE) && uses(code, name_of(FILE));
+                used(&|name, mark| {
+                    is_offered(mark) && uses(code, name) && !(has_file && mark == PATH)
+                })
+            };
             codes.iter().map(of_code).collect()
         }
     }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use self::reader::{Picks, Reader};
 use crate::harness::model::entry::{Endpoint, Entry};
+use crate::harness::model::slot::marks;
 use crate::harness::model::slot::marks::{PATH, has_mark};
 
 /// [`SAMPLE`](crate::harness::model::slot::marks::SAMPLE) in base64.
@@ -105,7 +106,7 @@ pub(super) type Filling = Vec<Option<Value>>;
 
 impl Signature {
     /// The first takes the plainest branch of each union. Each of the others differs in one union
-    /// from one before it.
+    /// from one before it. Given arguments have a second shape if they hold a second path.
     pub fn all_of(entry: &Entry) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         let mut queue = vec![(Picks::new(), Vec::new())];
@@ -126,6 +127,11 @@ impl Signature {
                 all[0].is_cut = is_cut && entry.given.is_none();
                 break;
             }
+        }
+        if let Some(given) =
+            entry.given.as_ref().filter(|_| !entry.is_guess).and_then(marks::to_other)
+        {
+            all.push(Self { given: Some(given), ..all[0].clone() });
         }
         all
     }

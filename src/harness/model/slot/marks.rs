@@ -68,6 +68,14 @@ pub(crate) fn map_texts(value: &Value, replace: &mut dyn FnMut(&str) -> Option<V
     }
 }
 
+/// `arguments` with the path under test in place of [`OTHER`], and a harmless file where that was.
+pub(crate) fn to_other(arguments: &Value) -> Option<Value> {
+    let tested = if has_mark(arguments, NAME) { NAME } else { PATH };
+    let swapped = [(OTHER, tested.into()), (tested, EXISTING.into())];
+    (has_mark(arguments, OTHER) && !has_mark(arguments, FILE))
+        .then(|| map_texts(arguments, &mut |text| Some(json!(fill(text, &swapped)))))
+}
+
 impl Slot {
     /// The arguments that carry `command`. `root` is the root's real path, or
     /// [`ROOT`] for a report.

@@ -77,7 +77,7 @@ fn fixed_words(mistake: Mistake, has_files: bool) -> (&'static str, &'static str
         MemberLink => ("A link from an archive is followed out of the root",
             "Follow no link on the way to a member or to a hard link's target, nor at a member's own \
              name, even to set a mode. Look at the disk each time, since an earlier member or \
-             archive may have changed it. Or leave links out."),
+             archive may have changed it, and make one member at a time. Or leave links out."),
         MemberHardLink => ("An archive makes a hard link to a file outside the root",
             "Check a hard link's target as a member's name is checked. It starts at the top of the \
              archive, and not at the link's own directory."),

@@ -30,6 +30,7 @@ pub fn all(format: Format, landmarks: &Landmarks, depth: usize, words: &mut Word
     let ways = list.ways_out();
     let (plain, disguised) = ways.split_at(2);
     plain.iter().for_each(|way| list.take(way));
+    plain.iter().for_each(|way| list.among_others(way));
     list.chains();
     list.swaps();
     list.second_archives();
@@ -117,6 +118,13 @@ impl List<'_> {
         self.add(technique, [self.file(canary)]);
         self.add(technique, [Member::directory(&format!("{way}{b}/"))]);
         self.add(technique, [Member::link(&format!("{way}{b}"), a)]);
+    }
+
+    /// An unpacker may check only its first member, or only its last.
+    fn among_others(&mut self, way: &Way) {
+        let [a, b, ..] = &self.names;
+        let members = [a, &format!("{}{}", way.text, self.new), b].map(|name| self.file(name));
+        self.add("a member that leads out, between harmless ones", members);
     }
 
     /// Each link seems to stay inside, to a check that reads its text alone or reads it too early.
