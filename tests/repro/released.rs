@@ -89,3 +89,22 @@ fn a_line_of_code_cve_2026_41205() {
     let flags = ["--only", "dot-dot", "--python-eval", code];
     assert_located_in(&tell_apart("functions", ["mako-1.3.10", "mako-1.3.11"], &flags), "mako/");
 }
+
+#[test]
+#[ignore = "needs scripts/install-functions"]
+fn a_line_of_javascript_cve_2026_23745() {
+    let code = r#"await require("tar").x({file, cwd: root})"#;
+    let flags = ["--only", "archive", "--archive", "tar", "--node-eval", code];
+    tell_apart("functions", ["tar-7.5.2", "tar-7.5.3"], &flags);
+}
+
+#[test]
+#[ignore = "needs scripts/install-functions"]
+fn a_program_with_a_template_cve_2026_59924() {
+    let code = "import sys, mistune; from mistune.directives import Include, RSTDirective; \
+                print(mistune.create_markdown(plugins=[RSTDirective([Include()])]).read(sys.argv[1])[0])";
+    let page = format!("{PROJECT}/tests/calls/subjects/include.md");
+    let program = ["--exec", "--", "python3", "-S", "-c", code, "{file}"];
+    let flags = [&["--only", "prefix", "--template", &page][..], &program].concat();
+    tell_apart("functions", ["mistune-3.2.0", "mistune-3.3.0"], &flags);
+}
