@@ -41,12 +41,12 @@ fn cve_2025_53109_and_53110_leave_the_root_until_they_are_fixed() {
 fn a_server_on_the_official_sdk_is_probed_in_each_generation() {
     for (version, protocol) in [("1.30.0", "2025-11-25"), ("2.4.1", "2026-07-28")] {
         let python = installed(&format!("sdk-{version}"), "bin/python");
-        let [flawed, sound] = ["naive", "sound"].map(|disk| {
+        let [flawed, sound] = ["lexical", "sound"].map(|disk| {
             let server = [&python, "-B", "tests/mcp/servers/on_sdk.py", "{root}", disk];
-            check(&[&["--mcp", "--jobs", "1", "--only", "absolute", "--"], &server[..]].concat())
+            check(&[&["--mcp", "--only", "symlink", "--"], &server[..]].concat())
         });
-        assert_eq!(flawed.through("read-outside", "absolute"), ["note.name", "read.paths"]);
-        assert_eq!(flawed.through("write-outside", "absolute"), ["write.path"]);
+        assert_eq!(flawed.through("read-outside", "symlink"), ["note.name", "read.paths"]);
+        assert_eq!(flawed.through("write-outside", "symlink"), ["write.path"]);
         assert_eq!(sound.assert_clean().probed(), flawed.probed());
         assert_eq!(sound.report["mcp"]["protocol"], protocol);
     }

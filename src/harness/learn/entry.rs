@@ -365,13 +365,18 @@ impl<'s> Learner<'_, 's, '_> {
         let own = self.signature;
         for index in own.strings().filter(|_| own.given.is_none()) {
             let field = &own.fields[index];
-            let is_known = |(signature, call): &(&Signature, Candidate)| {
-                signature.strings().any(|other| {
-                    signature.fields[other].name == field.name
-                        && (call.holds(other, PATH) || call.holds(other, NAME))
+            let is_known = |name: &str| {
+                known.iter().any(|(signature, call)| {
+                    signature.strings().any(|other| {
+                        signature.fields[other].name == name
+                            && (call.holds(other, PATH) || call.holds(other, NAME))
+                    })
                 })
             };
-            if known.iter().any(is_known) {
+            // A map's keys go by the map's name, which paths among its values explain.
+            let map = field.name.strip_suffix(".keys");
+            let is_label = map.is_some_and(|map| is_known(&format!("{map}.values")));
+            if is_known(&field.name) {
                 continue;
             } else if self.record.reaching_fields.contains(&index) {
                 learnt.doubts.push(unfollowed(field));
@@ -386,7 +391,8 @@ impl<'s> Learner<'_, 's, '_> {
                     "{name} is named like a path, and each name that it was sent was refused"
                 );
                 learnt.doubts.push(Untested::new(Reason::Refused, detail));
-            } else if let Some((_, call)) = working.filter(|_| !is_named_as_filter(field))
+            } else if let Some((_, call)) =
+                working.filter(|_| !is_label && !is_named_as_filter(field))
                 && !self.has_effect(&beside(std::slice::from_ref(call), &call.spelling), index)?
             {
                 learnt.idle_paths.push(field.full_name());
