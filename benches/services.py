@@ -1,4 +1,4 @@
-"""`check --http` beside a bare client of the same server. Prints a table of docs/performance.md.
+"""`check --http` beside a bare client of the same server.
 
 Usage: python3 benches/services.py PROGRAM [ROUNDS]
 
