@@ -1,20 +1,8 @@
 //! Runs any probe in the way that it needs, or says why it cannot be run.
 
-mod failure;
 mod files;
 mod function;
-mod histories;
-mod locate;
-mod own_files;
-mod race;
-mod recipe;
-mod review;
-mod root_spelling;
 pub mod search;
-mod text;
-mod timeline;
-mod two_worlds;
-mod writers;
 
 use self::search::{Extent, Searched};
 use super::families::Family;

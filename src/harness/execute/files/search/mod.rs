@@ -7,15 +7,16 @@ mod sequence;
 mod shrink;
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use self::case::Case;
 use self::menu::Menu;
-use super::files::Files;
-use super::{Executor, Log};
+use super::Files;
+use crate::harness::execute::search::{Extent, Fault, Searched, fault};
+use crate::harness::execute::{Executor, Log};
 use crate::harness::model::error::Error;
-use crate::harness::model::kind::{Kind, Requires, Severity};
-use crate::harness::model::outcome::{Evidence, Trial};
+use crate::harness::model::kind::Requires;
+use crate::harness::model::outcome::Trial;
 use crate::lab::payload::words::Words;
 
 /// How many smaller forms of a failure are tried. Each hang or crash costs seconds.
@@ -23,58 +24,6 @@ const SHRINK_TRIES: usize = 400;
 const SHRINK_TRIES_FOR_HALTS: usize = 8;
 /// How many hangs and crashes end the search.
 const MAX_HALTS: usize = 6;
-
-/// How long a search goes on.
-#[derive(Clone, Copy)]
-pub(crate) enum Extent {
-    Cases(usize),
-    Time(Duration),
-}
-
-impl Extent {
-    pub(super) fn is_over(self, started: Instant, searched: &Searched) -> bool {
-        searched.ended_early
-            || match self {
-                Self::Cases(count) => searched.cases >= count,
-                Self::Time(time) => started.elapsed() >= time,
-            }
-    }
-}
-
-/// What a search did.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Searched {
-    pub cases: usize,
-    pub failed: usize,
-    /// How many were built on.
-    pub kept: usize,
-    /// Whether the subject kept hanging or crashing.
-    pub ended_early: bool,
-}
-
-impl Searched {
-    pub fn add(&mut self, other: Self) {
-        self.cases += other.cases;
-        self.failed += other.failed;
-        self.kept += other.kept;
-        self.ended_early |= other.ended_early;
-    }
-
-    pub fn note(&self) -> Option<String> {
-        let built = match self.kept {
-            0 => String::new(),
-            kept => format!(", and built on {kept} that led to new system calls or new rewrites"),
-        };
-        (self.cases > 0).then(|| format!("The search ran {} generated probes{built}.", self.cases))
-    }
-}
-
-/// All that tells one fault from another, so that a lesser one never stands for a worse.
-pub(super) type Fault = (Kind, Severity, String);
-
-pub(super) fn fault(evidence: &Evidence) -> Fault {
-    (evidence.kind, evidence.severity, evidence.variant.clone())
-}
 
 pub(super) fn run(
     files: &mut Files<'_>,

@@ -1,7 +1,7 @@
 //! Runs a probe while the subject has its root under another spelling. Only what that adds counts: the
 //! other families report what goes wrong under the real path too.
 
-use super::files::Files;
+use super::Files;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::outcome::{Evidence, Outcome};

@@ -18,7 +18,7 @@ const TRIES: usize = 40;
 const TRIES_WITH_RESTARTS: usize = 12;
 
 /// Only the first failure of a sort is shrunk, since a finding shows its smallest probe.
-pub(in crate::harness::execute) fn shrink(
+pub(in crate::harness::execute::files) fn shrink(
     files: &mut Files<'_>,
     trial: &mut Trial,
 ) -> Result<(), Error> {

@@ -8,10 +8,10 @@ mod walk;
 
 pub(super) use self::shrink::shrink;
 use self::walk::{Walked, walk};
-use super::files::Files;
+use super::Files;
 use super::review;
-use super::search::Fault;
 use crate::harness::execute::Executor;
+use crate::harness::execute::search::Fault;
 use crate::harness::families::script::Script;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::{Kind, Requires};
@@ -25,7 +25,7 @@ use crate::lab::payload::command::{Argument, Command};
 
 /// How far the timelines of one family have got.
 #[derive(Default)]
-pub(in crate::harness::execute) struct Progress {
+pub(in crate::harness::execute::files) struct Progress {
     /// Whether the subject's records are rid of what other families did.
     is_renewed: bool,
     shrunk: Vec<(Fault, Requires)>,
