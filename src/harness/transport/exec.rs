@@ -2,7 +2,7 @@
 //! program's words. All that the program prints is the reply, in the form that an adapter gives one.
 
 use std::ffi::OsString;
-use std::time::Duration;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -10,31 +10,29 @@ use super::Transport;
 use super::launcher::Launcher;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::fill;
-use crate::lab::os::process::{MAX_REPLY, OnPause, Output, Process};
+use crate::lab::os::process::{MAX_REPLY, Output, Process};
+use crate::lab::os::starter::Starter;
 
 /// Linux passes no argument of this many bytes (`MAX_ARG_STRLEN`).
 const MAX_ARGUMENT: usize = 128 << 10;
-/// The first wait between the end of a program's output and its own end, which no pipe announces.
-const MOMENT: Duration = Duration::from_micros(50);
 
 #[derive(Default)]
 pub(crate) struct Exec {
-    launcher: Option<Launcher>,
+    started: Option<(Launcher, Arc<Starter>)>,
     /// It is kept after its end, so that what its children still do is seen.
     process: Option<Process>,
     /// The reply to a message for which no process was started.
     ready: Option<Value>,
-    wait: Duration,
 }
 
 impl Transport for Exec {
     fn start(&mut self, launcher: &Launcher) -> Result<(), Error> {
-        self.launcher = Some(launcher.clone());
+        self.started = Some((launcher.clone(), launcher.starter()?));
         Ok(())
     }
 
     fn is_started(&self) -> bool {
-        self.launcher.is_some()
+        self.started.is_some()
     }
 
     fn process(&mut self) -> Option<&mut Process> {
@@ -42,8 +40,8 @@ impl Transport for Exec {
     }
 
     fn send(&mut self, message: &[u8]) {
-        let Some(launcher) = &self.launcher else { return };
-        (self.process, self.wait) = (None, MOMENT);
+        let Some((launcher, starter)) = &self.started else { return };
+        self.process = None;
         let words = filled(launcher.words(), &serde_json::from_slice(message).unwrap_or_default());
         let is_passable =
             |word: &OsString| word.len() < MAX_ARGUMENT && !word.as_encoded_bytes().contains(&0);
@@ -52,7 +50,7 @@ impl Transport for Exec {
             self.ready = Some(json!({"text": text, "is_error": true}));
             return;
         }
-        match launcher.launch_words(&words) {
+        match launcher.launch_words(&words, Arc::clone(starter)) {
             Ok(process) => self.process.insert(process).close_input(),
             Err(error) => self.ready = Some(json!({"failure": error.cause()})),
         }
@@ -77,15 +75,6 @@ impl Transport for Exec {
             },
         };
         Output::Message(json!({"pathwarden": reply}).to_string().into())
-    }
-
-    fn attend(&mut self, mut longest: Duration, on_pause: OnPause<'_>) -> bool {
-        let Some(process) = &mut self.process else { return false };
-        if process.has_closed_output() {
-            longest = longest.min(self.wait);
-            self.wait = longest.max(MOMENT) * 2;
-        }
-        process.attend(longest, on_pause)
     }
 
     fn stop(&mut self) {

@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use super::workspace::{STATE_VARIABLE, Workspace};
 use super::{home, seed};
@@ -16,6 +17,7 @@ use crate::harness::model::subject::{
 };
 use crate::lab::os::process::Process;
 use crate::lab::os::sandbox::{Confinement, Sandbox};
+use crate::lab::os::starter::Starter;
 use crate::lab::os::trace::Effect;
 use crate::lab::payload::landmarks::CLIMB_VARIABLE;
 
@@ -169,10 +171,21 @@ impl Launcher {
     }
 
     pub(crate) fn launch(&self) -> Result<Process, Error> {
-        self.launch_words(&self.words)
+        self.launch_words(&self.words, self.starter()?)
     }
 
-    pub(super) fn launch_words(&self, words: &[OsString]) -> Result<Process, Error> {
+    pub(super) fn starter(&self) -> Result<Arc<Starter>, Error> {
+        let pauses = self.pauses.map(|all| if self.hides_writes { Effect::can_reach } else { all });
+        Starter::new(self.sandbox(), pauses).map_err(|error| {
+            Error::new(format!("cannot confine the subject: {error}")).at(Stage::Spawning)
+        })
+    }
+
+    pub(super) fn launch_words(
+        &self,
+        words: &[OsString],
+        starter: Arc<Starter>,
+    ) -> Result<Process, Error> {
         let (program, arguments) =
             words.split_first().ok_or(Error::new("the subject's command is empty"))?;
         let sandbox = self.sandbox();
@@ -187,8 +200,7 @@ impl Launcher {
         command.envs(self.private_home.iter().cloned());
         command.envs(self.home.iter().map(|home| ("HOME", home)));
         command.envs(self.variables.iter().cloned());
-        let pauses = self.pauses.map(|all| if self.hides_writes { Effect::can_reach } else { all });
-        Process::spawn(command, sandbox, pauses).map_err(|error| {
+        Process::spawn(command, starter).map_err(|error| {
             Error::new(format!("cannot start {}: {error}", program.display())).at(Stage::Spawning)
         })
     }

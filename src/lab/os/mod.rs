@@ -11,6 +11,7 @@ pub(crate) mod process;
 mod raw;
 pub mod sandbox;
 pub mod scratch;
+pub(crate) mod starter;
 pub(crate) mod swap;
 pub(crate) mod trace;
 pub mod tree;

@@ -2,20 +2,23 @@
 //!
 //! Nothing here blocks on the subject, so no subject can stall the harness.
 
+use std::fs;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::mpsc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, WaitIdStatus, WaitOptions};
+use rustix::process::{
+    Pid, PidfdFlags, Signal, WaitId, WaitIdOptions, WaitIdStatus, WaitOptions, pidfd_open,
+};
 
-use super::raw::{self, Listener, Paused};
-use super::sandbox::{self, Sandbox};
-use super::trace::{self, Call, Effect};
+use super::raw::{Listener, Paused};
+use super::sandbox;
+use super::starter::Starter;
+use super::trace::Call;
 
 /// The longest reply that is read.
 pub(crate) const MAX_REPLY: usize = 64 << 20;
@@ -48,7 +51,10 @@ pub(crate) struct Process {
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
-    listener: Option<Listener>,
+    /// Readable once the child has ended. It is dropped then.
+    end: Option<OwnedFd>,
+    /// Its listener has the calls that are answered while this process is waited for.
+    starter: Arc<Starter>,
     /// A call that it made while it was being started, and still waits on.
     first_call: Option<Paused>,
     unsent: Vec<u8>,
@@ -69,55 +75,24 @@ pub(crate) enum Output {
 }
 
 impl Process {
-    /// Starts `command` in a process group of its own, with umask 022. If it cannot be traced, it
-    /// starts all the same. `pauses` picks the calls at which it is paused.
-    pub fn spawn(
-        mut command: Command,
-        sandbox: Option<&Sandbox>,
-        pauses: Option<fn(Effect) -> bool>,
-    ) -> io::Result<Self> {
+    /// Starts `command` in a process group of its own, with umask 022.
+    pub fn spawn(mut command: Command, starter: Arc<Starter>) -> io::Result<Self> {
         command
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let ((sender, receiver), (has_ended, runs)) = (mpsc::channel(), io::pipe()?);
-        let start = move || {
-            raw::set_umask(&mut command, 0o022);
-            sandbox.map(Sandbox::enter).transpose()?;
-            let listener = listen_for(sandbox, pauses)?;
-            let _the_receiver_waits = sender.send(listener);
-            command.spawn()
-        };
-        thread::scope(|scope| {
-            // Confinement and tracing bind a thread for good, so they get one that ends at once. It
-            // can be paused even as it ends, when the allocator reads a file. So a second thread
-            // waits for that end, and this one answers until then.
-            let parent = thread::Builder::new().spawn_scoped(scope, || {
-                let _closes_at_the_end = runs;
-                join(thread::Builder::new().spawn_scoped(scope, start)?)
-            })?;
-            let mut listener = receiver.recv().ok().flatten();
-            listener.take_if(|_| pauses.is_none()).map(sandbox::serve_sockets).transpose()?;
-            let first_call = listener.as_ref().and_then(|it| answer_start(it, &has_ended));
-            Self::new(join(parent)?, listener, first_call)
-        })
-    }
-
-    fn new(
-        mut child: Child,
-        listener: Option<Listener>,
-        first_call: Option<Paused>,
-    ) -> io::Result<Self> {
+        let (mut child, first_call) = starter.start(command)?;
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (unsent, received, complaints) = Default::default();
         let process = Self {
+            end: pidfd_open(Pid::from_child(&child), PidfdFlags::empty()).ok(),
             child,
             stdin,
             stdout,
             stderr,
-            listener,
+            starter,
             first_call,
             unsent,
             received,
@@ -173,7 +148,8 @@ impl Process {
         }
         let stdin = self.stdin.as_ref().filter(|_| !self.unsent.is_empty());
         let watched = [
-            (self.listener.as_ref().map(AsFd::as_fd), PollFlags::IN),
+            (self.starter.listener().map(AsFd::as_fd), PollFlags::IN),
+            (self.end.as_ref().map(AsFd::as_fd), PollFlags::IN),
             (stdin.map(AsFd::as_fd), PollFlags::OUT),
             (self.stdout.as_ref().map(AsFd::as_fd), PollFlags::IN),
             (self.stderr.as_ref().map(AsFd::as_fd), PollFlags::IN),
@@ -187,15 +163,16 @@ impl Process {
         let _only_if_interrupted =
             rustix::event::poll(&mut polled, Timespec::try_from(longest).ok().as_ref());
         let mut results = polled.iter().map(PollFd::revents);
-        let [calls, writable, output, errors] =
+        let [calls, ended, writable, output, errors] =
             watched.map(|(fd, _)| fd.and_then(|_| results.next()).unwrap_or(PollFlags::empty()));
 
-        if let Some(listener) = self.listener.as_ref().filter(|_| calls.contains(PollFlags::IN)) {
-            if let Some(paused) = listener.take() {
-                self.answer(&paused, on_pause);
-            }
-        } else if calls.contains(PollFlags::HUP) {
-            self.listener = None;
+        if calls.contains(PollFlags::IN)
+            && let Some(paused) = self.starter.listener().and_then(Listener::take)
+        {
+            self.answer(&paused, on_pause);
+        }
+        if !ended.is_empty() {
+            self.end = None;
         }
         if !writable.is_empty() {
             self.write();
@@ -210,8 +187,8 @@ impl Process {
         calls.contains(PollFlags::IN)
     }
 
-    fn answer(&mut self, paused: &Paused, on_pause: OnPause<'_>) {
-        let Some(listener) = &self.listener else { return };
+    fn answer(&self, paused: &Paused, on_pause: OnPause<'_>) {
+        let Some(listener) = self.starter.listener() else { return };
         if sandbox::make_socket(listener, paused) {
             return;
         }
@@ -281,10 +258,6 @@ impl Process {
         self.stdin = None;
     }
 
-    pub fn has_closed_output(&self) -> bool {
-        self.stdout.is_none()
-    }
-
     /// What it has printed, and [`output`](Self::output) has not taken.
     pub fn printed(&self) -> &[u8] {
         &self.received
@@ -328,7 +301,7 @@ impl Process {
     /// While this untraced process is waited for, it lets `other` go on. A traced process moves only
     /// then, and it may have replied with a lock still held.
     pub fn also_resume(&mut self, other: &Self) {
-        self.listener = other.listener.as_ref().and_then(Listener::try_clone);
+        self.starter = Arc::clone(&other.starter);
     }
 
     /// The end of what the subject has written to its standard error.
@@ -346,54 +319,6 @@ impl Drop for Process {
         let group = Pid::from_child(&self.child);
         while let Ok(Some(_)) = rustix::process::waitpgid(group, WaitOptions::empty()) {}
     }
-}
-
-/// Has the calling thread, and what it starts, paused where the tracer or the sandbox wants that. Only
-/// the tracer can do without.
-fn listen_for(
-    sandbox: Option<&Sandbox>,
-    pauses: Option<fn(Effect) -> bool>,
-) -> io::Result<Option<Listener>> {
-    let needed = sandbox.map(Sandbox::pauses).unwrap_or_default();
-    if needed.is_empty() {
-        return Ok(pauses.and_then(|at| Listener::install(&trace::rules(at)).ok()));
-    }
-    Listener::install(&[needed, pauses.map(trace::rules).unwrap_or_default()].concat()).map(Some)
-}
-
-/// Lets calls go ahead until the pipe `has_ended` closes. The subject may be running by then, so its first
-/// call on a file is returned unanswered: on a busy machine it could otherwise make all of its calls unseen.
-fn answer_start(listener: &Listener, has_ended: &io::PipeReader) -> Option<Paused> {
-    let (mut subject, mut first_call) = (None, None);
-    loop {
-        let mut polled =
-            [PollFd::new(listener, PollFlags::IN), PollFd::new(has_ended, PollFlags::IN)];
-        let _only_if_interrupted = rustix::event::poll(&mut polled, None);
-        if !polled[1].revents().is_empty() {
-            return first_call;
-        }
-        let is_waiting = polled[0].revents().contains(PollFlags::IN);
-        let Some(paused) = is_waiting.then(|| listener.take()).flatten() else { continue };
-        if sandbox::make_socket(listener, &paused) {
-            continue;
-        }
-        match paused.call() {
-            Some(call) if call.effect == Effect::Run => {
-                subject.get_or_insert(call.thread);
-            }
-            // A start that fails only writes to a pipe afterwards, so it is never held up.
-            Some(call) if subject == Some(call.thread) && !call.paths.is_empty() => {
-                first_call = Some(paused);
-                continue;
-            }
-            _ => {}
-        }
-        listener.resume(&paused, None);
-    }
-}
-
-fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn is_asleep(process: &str) -> io::Result<bool> {
@@ -429,44 +354,32 @@ fn is_transient(error: &io::Error) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::mpsc;
+    use std::thread;
+
     use super::*;
 
-    struct OpensAtTheEnd;
-
-    impl Drop for OpensAtTheEnd {
-        fn drop(&mut self) {
-            thread::sleep(Duration::from_millis(50));
-            fs::File::open("/dev/null").unwrap();
-        }
-    }
-
-    /// Makes the thread that is about to be traced slow to end.
-    fn pauses_all(_: Effect) -> bool {
-        thread_local!(static LAST_ACT: OpensAtTheEnd = const { OpensAtTheEnd });
-        LAST_ACT.with(|_| true)
-    }
-
-    fn spawn_slowly(command: Command) -> io::Result<Process> {
+    fn spawn_traced(program: &'static str, argument: &'static str) -> io::Result<Process> {
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {
-            sender.send(Process::spawn(command, None, Some(pauses_all))).unwrap();
+            let (mut command, starter) =
+                (Command::new(program), Starter::new(None, Some(|_| true)));
+            command.arg(argument);
+            sender.send(Process::spawn(command, starter.unwrap())).unwrap();
         });
         receiver.recv_timeout(Duration::from_secs(60)).expect("no deadlock")
     }
 
     #[test]
-    fn the_calls_of_the_starting_thread_and_of_a_failed_start_are_answered() {
-        spawn_slowly(Command::new("true")).unwrap();
-        let error = spawn_slowly(Command::new("no-such-program")).unwrap_err();
+    fn the_calls_of_a_failed_start_are_answered() {
+        let error = spawn_traced("no-such-program", "").unwrap_err();
         assert_eq!(error.kind(), io::ErrorKind::NotFound);
     }
 
     #[test]
-    fn a_subject_that_is_quicker_than_the_starting_thread_is_still_seen() {
-        let mut command = Command::new("cat");
-        command.arg("/no-such-file");
-        let mut process = spawn_slowly(command).unwrap();
-        if process.listener.is_none() {
+    fn no_call_of_a_quick_subject_goes_unseen() {
+        let mut process = spawn_traced("cat", "/no-such-file").unwrap();
+        if process.starter.listener().is_none() {
             return crate::skip::not_tested("this kernel cannot pause a process");
         }
         let mut lookups = Vec::new();

@@ -10,7 +10,6 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::process::Pid;
@@ -125,7 +124,7 @@ fn install(rules: &[Rule], flags: libc::c_ulong) -> io::Result<libc::c_int> {
 #[derive(Debug)]
 pub(crate) struct Listener {
     notices: OwnedFd,
-    has_seen_chroot: Arc<AtomicBool>,
+    has_seen_chroot: AtomicBool,
 }
 
 /// A thread that waits to make a system call.
@@ -153,13 +152,8 @@ impl Listener {
         // SAFETY: the descriptor is new, and nothing else owns it.
         Ok(Self {
             notices: unsafe { OwnedFd::from_raw_fd(listener) },
-            has_seen_chroot: Arc::default(),
+            has_seen_chroot: AtomicBool::default(),
         })
-    }
-
-    pub(super) fn try_clone(&self) -> Option<Self> {
-        let notices = self.notices.try_clone().ok()?;
-        Some(Self { notices, has_seen_chroot: self.has_seen_chroot.clone() })
     }
 
     /// The next paused thread, unless it has died meanwhile.

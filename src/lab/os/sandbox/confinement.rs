@@ -55,6 +55,11 @@ impl Confinement {
     /// Uses no more of Landlock than version `newest` has.
     pub(super) fn apply_up_to(&self, newest: u32, sockets: Sockets) -> io::Result<u32> {
         let version = self.apply_landlock(newest, sockets)?;
+        self.apply_filter(version, sockets).map(|()| version)
+    }
+
+    /// Forbids what `version` of Landlock cannot.
+    pub(super) fn apply_filter(&self, version: u32, sockets: Sockets) -> io::Result<()> {
         let mut rules = self.socket_rules(sockets);
         if version < 3 {
             rules.extend(truncation_rules());
@@ -64,7 +69,7 @@ impl Confinement {
                 "Landlock {version} needs seccomp beside it, which failed: {error}"
             ))),
             Err(error) if sockets == Sockets::Passive => Err(error),
-            _ => Ok(version),
+            _ => Ok(()),
         }
     }
 

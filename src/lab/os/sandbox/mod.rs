@@ -140,15 +140,26 @@ impl Sandbox {
         command
     }
 
-    /// Binds the calling thread for good. [`pauses`](Self::pauses) must be enforced too.
-    pub(super) fn enter(&self) -> io::Result<()> {
-        let sockets = match self.network {
+    fn sockets(&self) -> Sockets {
+        match self.network {
             None | Some(Network::Shared) => Sockets::None,
             Some(Network::Own(_)) => Sockets::Any,
             Some(Network::Loopback) => Sockets::Passive,
-        };
+        }
+    }
+
+    /// Binds the calling thread for good. It must have [`enter_filter`](Self::enter_filter) and
+    /// [`pauses`](Self::pauses) too.
+    pub(super) fn enter_landlock(&self) -> io::Result<()> {
+        let Level::Landlock(version) = self.level else { return Ok(()) };
+        self.confinement.apply_landlock(version, self.sockets()).map(drop)
+    }
+
+    /// Binds the calling thread, and the threads that it starts, for good.
+    pub(super) fn enter_filter(&self) -> io::Result<()> {
+        let sockets = self.sockets();
         match self.level {
-            Level::Landlock(version) => self.confinement.apply_up_to(version, sockets).map(drop),
+            Level::Landlock(version) => self.confinement.apply_filter(version, sockets),
             Level::Namespaces => match raw::enforce(&self.confinement.socket_rules(sockets)) {
                 Err(error) if sockets == Sockets::Passive => Err(error),
                 _namespaces_hold_without_it => Ok(()),

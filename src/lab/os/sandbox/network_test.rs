@@ -14,6 +14,7 @@ use super::namespace::{pass, take};
 use super::{Network, Sandbox};
 use crate::lab::os::process::Process;
 use crate::lab::os::raw;
+use crate::lab::os::starter::Starter;
 
 /// How the stand-in ends when all went to plan. It never becomes a program.
 const DONE: Errno = Errno::CANCELED;
@@ -50,7 +51,7 @@ fn start_stand_in(sandbox: Option<&Sandbox>, outside: SocketAddr) -> io::Result<
         listen(outside.port(), theirs.as_fd())?;
         Err(DONE.into())
     });
-    match Process::spawn(command, sandbox, None) {
+    match Process::spawn(command, Starter::new(sandbox, None)?) {
         Err(error) if Errno::from_io_error(&error) != Some(DONE) => Err(error),
         _ => Ok(take(ours.as_fd())?.1.ok_or(Errno::BADF)?.into()),
     }
