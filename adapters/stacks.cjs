@@ -2,7 +2,7 @@
 //
 // The harness sees every system call of a subject. So the stack is sent as the name in a call that
 // does nothing. Node makes its calls on any thread, so a stack stands for all calls until the next,
-// and is empty while operations of two different lines are under way.
+// and is empty while operations of two different lines are under way. Their paths then tell them apart.
 
 const { AsyncLocalStorage } = require("node:async_hooks");
 const childProcess = require("node:child_process");
@@ -11,10 +11,12 @@ const { syncBuiltinESMExports } = require("node:module");
 const { fileURLToPath } = require("node:url");
 const { isMainThread } = require("node:worker_threads");
 
-// src/harness/subject/stacks.rs reads these.
+// src/harness/transport/stacks.rs reads these.
 const ALL_CALLS = "/dev/null/pathwarden-all\n";
+const ON_PATHS = "/dev/null/pathwarden-paths\n";
 const NEXT_CHILD = "/dev/null/pathwarden-child\n";
 const MAX_LENGTH = 3000;
+const MAX_PATH = 400;
 const FRAME = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/)?\/.*):(\d+):\d+\)?$/;
 
 const ON_FILES = `appendFile chmod chown copyFile cp createReadStream createWriteStream ftruncate link
@@ -69,6 +71,8 @@ function track(original, self, args) {
     };
   }
   underWay.add(operation);
+  const paths = args.slice(0, 2).filter((path) => typeof path === "string" && path.length < MAX_PATH);
+  existsSync(ON_PATHS + JSON.stringify([paths, operation.stack]));
   announce();
   try {
     const result = outer.run(operation.stack, () => Reflect.apply(original, self, args));

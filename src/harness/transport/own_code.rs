@@ -70,17 +70,18 @@ fn plain(name: &str) -> String {
     name.trim_end_matches(".py").replace('_', "-")
 }
 
-/// The packages that one word of a command may name. The directories of a file name none.
+/// The packages that one word of a command, or a line of code, may name. The directories of a file name none.
 fn packages_in(word: &str) -> Vec<String> {
     let search_path = env::var_os("PATH").unwrap_or_default();
     let places =
         [word.into()].into_iter().chain(env::split_paths(&search_path).map(|dir| dir.join(word)));
     let file =
         places.filter_map(|place: PathBuf| place.canonicalize().ok()).find(|file| file.is_file());
+    let is_punctuation = |mark: char| !mark.is_alphanumeric() && !"-_".contains(mark);
     match file.map(|file| package(&file).or_else(|| launched_by(&file))) {
         Some(Some(package)) => vec![package],
         Some(None) if word.contains('/') => Vec::new(),
-        _ => word.split(['/', '.', ':', '@', '=']).map(String::from).collect(),
+        _ => word.split(is_punctuation).map(String::from).collect(),
     }
 }
 

@@ -21,6 +21,8 @@ const NEXT_CALL: &str = "/dev/null/pathwarden-next\n";
 const ALL_CALLS: &str = "/dev/null/pathwarden-all\n";
 /// The stack that follows is that of the next program that this process starts, and of its children.
 const NEXT_CHILD: &str = "/dev/null/pathwarden-child\n";
+/// JSON follows: some paths, and the stack of the calls on those, for when no stack stands for all.
+const ON_PATHS: &str = "/dev/null/pathwarden-paths\n";
 const MAX_CALLS: usize = 4096;
 const MAX_ANCESTORS: usize = 32;
 
@@ -52,7 +54,8 @@ pub(crate) struct Recorder {
 /// The stacks that are in force.
 #[derive(Debug, Default)]
 struct Stacks {
-    /// By thread. The others are by process.
+    on_path: HashMap<PathBuf, Arc<str>>,
+    /// By thread. Those below are by process.
     next: HashMap<u32, Arc<str>>,
     all: HashMap<u32, Arc<str>>,
     next_child: HashMap<u32, Arc<str>>,
@@ -66,6 +69,11 @@ impl Stacks {
             self.next.insert(thread, stack.into());
         } else if let Some(stack) = name.strip_prefix(ALL_CALLS) {
             self.all.extend(lineage(thread).next().map(|process| (process, stack.into())));
+        } else if let Some(json) = name.strip_prefix(ON_PATHS) {
+            // A very long one is cut off.
+            let (paths, stack): (Vec<PathBuf>, String) =
+                serde_json::from_str(json).unwrap_or_default();
+            self.on_path.extend(paths.into_iter().map(|path| (path, stack.as_str().into())));
         } else if let Some(stack) = name.strip_prefix(NEXT_CHILD) {
             self.next.remove(&thread);
             if let Some(process) = lineage(thread).next() {
@@ -95,7 +103,8 @@ impl Stacks {
         }
         let own = self.all.get(&process).filter(|stack| !stack.is_empty());
         let inherited = || line.iter().find_map(|process| self.started_by.get(process));
-        own.or_else(inherited).cloned().unwrap_or_default()
+        let by_path = || call.lookups.iter().find_map(|path| self.on_path.get(path));
+        own.or_else(by_path).or_else(inherited).cloned().unwrap_or_default()
     }
 }
 
