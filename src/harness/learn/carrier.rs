@@ -6,11 +6,11 @@ use serde_json::json;
 use super::entry::Found;
 use super::learner::{Candidate, Learner};
 use super::search::{FEW_STRINGS, Guess};
-use crate::harness::model::carrier::Carrier;
+use crate::harness::model::carrier::{Carrier, Given};
 use crate::harness::model::entry::Entry;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{FILE, PATH, has_mark};
+use crate::harness::model::slot::marks::{FILE, OTHER, PATH, has_mark};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Target};
@@ -33,8 +33,11 @@ pub(super) fn learn(
         Some(Slot::new(name, endpoint, given, Spelling::new("", ".md")))
     };
     let slots: Vec<Slot> = entries.iter().filter_map(slot).collect();
-    if slots.iter().any(|slot| slot.arguments.to_string().contains(PATH)) {
-        return Err(Error::new("a call is given both {file} and {path}").or_hint(ONE_AT_A_TIME));
+    let is_used = |mark: &&str| slots.iter().any(|slot| slot.arguments.to_string().contains(mark));
+    if let Some(mark) = [PATH, OTHER].into_iter().find(is_used) {
+        return Err(
+            Error::new(format!("a call is given both {FILE} and {mark}")).or_hint(ONE_AT_A_TIME)
+        );
     }
     let forms = match (&session.settings().carrier, slots.is_empty()) {
         (None, true) => return Ok(None),
@@ -63,7 +66,8 @@ impl Learner<'_, '_, '_> {
         let Some((format, field)) = FORMATS.into_iter().find(is_named).zip(call.field) else {
             return Ok(None);
         };
-        let forms = Carrier::archive(format).forms().into_iter().filter(|form| !form.is_inline);
+        let forms =
+            Carrier::archive(format).forms().into_iter().filter(|form| form.given != Given::Base64);
         self.with_members(call, field, forms)
     }
 
@@ -73,7 +77,7 @@ impl Learner<'_, '_, '_> {
         let call = Candidate::new(None, filling, Spelling::new("", ".md"));
         for field in self.signature.strings().take(FEW_STRINGS) {
             let forms =
-                FORMATS.map(|format| Carrier { is_inline: true, ..Carrier::archive(format) });
+                FORMATS.map(|format| Carrier { given: Given::Base64, ..Carrier::archive(format) });
             if !self.record.reaching_fields.contains(&field)
                 && let found @ Some(_) = self.with_members(&call, field, forms)?
             {
@@ -93,10 +97,7 @@ impl Learner<'_, '_, '_> {
             return Ok(None);
         }
         let filling = call.with(field, Some(json!(FILE))).filling;
-        let carried = Candidate {
-            filling,
-            ..Candidate::new(Some(field), Vec::new(), Spelling::new("", ".md"))
-        };
+        let carried = Candidate::new(Some(field), filling, Spelling::new("", ".md"));
         let (results, mut found) = (self.forget_results(), None);
         for form in forms {
             self.lessons.carrier = Some(form);

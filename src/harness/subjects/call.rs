@@ -14,7 +14,7 @@ use crate::harness::model::form::Form;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::settings::Settings;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{self, FILE, NAME, PATH, ROOT, SAMPLE};
+use crate::harness::model::slot::marks::{self, FILE, NAME, OTHER, PATH, ROOT, SAMPLE};
 use crate::harness::transport::launcher::Launcher;
 use crate::lab::os::process::MAX_REPLY;
 use crate::lab::payload::command::Command;
@@ -55,10 +55,12 @@ fn variables_of(Settings { subject, carrier, .. }: &Settings) -> Vec<Variables> 
             // `name` is too common a word in code to tell that it is meant.
             let is_offered = |mark: &str| mark != NAME && (mark != FILE || carrier.is_some());
             let of_code = |code: &String| {
-                // Beside `file`, a `path` can only be the code's own variable.
+                // Beside `file`, a `path` or an `other` can only be the code's own variable.
                 let has_file = is_offered(FILE) && uses(code, name_of(FILE));
                 used(&|name, mark| {
-                    is_offered(mark) && uses(code, name) && !(has_file && mark == PATH)
+                    is_offered(mark)
+                        && uses(code, name)
+                        && !(has_file && [PATH, OTHER].contains(&mark))
                 })
             };
             codes.iter().map(of_code).collect()

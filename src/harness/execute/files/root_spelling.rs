@@ -13,8 +13,8 @@ use crate::harness::model::untested::Reason;
 #[derive(Default)]
 pub(super) struct Served {
     asked: Vec<RootSpelling>,
-    /// Those of them under which the subject works.
-    working: Vec<RootSpelling>,
+    /// Those of them under which the subject works: together if it can, and otherwise one by one.
+    working: Vec<Vec<RootSpelling>>,
 }
 
 pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
@@ -25,8 +25,11 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
         let detail = format!("the subject serves no root that is given {given}");
         return Ok(refusal.and(Outcome::untested(Reason::RefusesName, detail)));
     }
-    files.session.spell_root(&working)?;
-    let (spelled, _) = files.run_as_it_is(probe)?;
+    let mut spelled = Outcome::PASSED;
+    for spelling in &working {
+        files.session.spell_root(spelling)?;
+        spelled = spelled.and(files.run_as_it_is(probe)?.0);
+    }
     if !spelled.has_failed() {
         return Ok(spelled.and(refusal));
     }
@@ -55,12 +58,12 @@ fn learn(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
     if files.root_spellings.asked == *asked {
         return Ok(Outcome::PASSED);
     }
-    let (mut working, mut refusal) = (asked.clone(), None);
+    let (mut working, mut refusal) = (vec![asked.clone()], None);
     if !serves(files, asked)? {
         working.clear();
         for &one in asked {
             if serves(files, &[one])? {
-                working.push(one);
+                working.push(vec![one]);
             } else if !one.may_be_lost_on_the_way() && files.session.refuses_to_create()? {
                 let given = RootSpelling::in_words(&[one]);
                 let text =
@@ -68,8 +71,8 @@ fn learn(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
                 refusal.get_or_insert(Evidence::new(Kind::OverRefusal, probe, text));
             }
         }
-        if working.len() > 1 && !serves(files, &working)? {
-            working.truncate(1);
+        if (2..asked.len()).contains(&working.len()) && serves(files, &working.concat())? {
+            working = vec![working.concat()];
         }
         files.session.take_strays();
         files.session.spell_root(&[])?;

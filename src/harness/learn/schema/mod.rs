@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 
 use self::reader::{Picks, Reader};
 use crate::harness::model::entry::{Endpoint, Entry};
-use crate::harness::model::slot::marks;
-use crate::harness::model::slot::marks::{PATH, has_mark};
+use crate::harness::model::slot::marks::{self, PATH, has_mark};
 
 /// [`SAMPLE`](crate::harness::model::slot::marks::SAMPLE) in base64.
 pub(super) const BASE64: &str = "c2FtcGxl";

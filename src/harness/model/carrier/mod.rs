@@ -23,12 +23,17 @@ const MAX_LISTED: usize = 6;
 pub(crate) struct Carrier {
     #[serde(flatten)]
     pub content: Content,
-    /// Whether the subject takes the file's name alone, and not its whole path.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_relative: bool,
-    /// Whether it takes the file's content in base64, and no path at all.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_inline: bool,
+    pub given: Given,
+}
+
+/// What the subject takes for the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Given {
+    Path,
+    Name,
+    /// Its content.
+    Base64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,11 +61,7 @@ pub(crate) enum Load<'a> {
 
 impl Carrier {
     pub fn archive(format: Format) -> Self {
-        Self {
-            content: Content::Archive { format, top: String::new() },
-            is_relative: false,
-            is_inline: false,
-        }
+        Self { content: Content::Archive { format, top: String::new() }, given: Given::Path }
     }
 
     /// Reads a template.
@@ -75,7 +76,7 @@ impl Carrier {
             return Err(refuse(&format_args!("it has no {PATH} in it, so no path would be sent")));
         }
         let name = file.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { content: Content::Template { name, text }, is_relative: false, is_inline: false })
+        Ok(Self { content: Content::Template { name, text }, given: Given::Path })
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -100,14 +101,8 @@ impl Carrier {
             }
             Content::Template { .. } => vec![self.content.clone()],
         };
-        let given = |(is_relative, is_inline)| {
-            contents.iter().map(move |content| Self {
-                content: content.clone(),
-                is_relative,
-                is_inline,
-            })
-        };
-        [(false, false), (true, false), (false, true)].into_iter().flat_map(given).collect()
+        let each = |given| contents.iter().map(move |it| Self { content: it.clone(), given });
+        [Given::Path, Given::Name, Given::Base64].into_iter().flat_map(each).collect()
     }
 
     /// The file's name in the root.
@@ -120,15 +115,17 @@ impl Carrier {
 
     /// The file's path, as the subject is given it.
     pub fn path(&self, root: &str) -> String {
-        if self.is_relative { self.name() } else { format!("{root}/{}", self.name()) }
+        if self.given == Given::Name { self.name() } else { format!("{root}/{}", self.name()) }
     }
 
     /// What `{file}` stands for. A report has no real root, and so shows the path for the content.
     pub fn value(&self, root: &str) -> String {
-        match self.is_inline {
-            true if root == ROOT => format!("({} in base64)", self.path(root)),
-            true => BASE64_STANDARD.encode(std::fs::read(self.path(root)).unwrap_or_default()),
-            false => self.path(root),
+        match self.given {
+            Given::Base64 if root == ROOT => format!("({} in base64)", self.path(root)),
+            Given::Base64 => {
+                BASE64_STANDARD.encode(std::fs::read(self.path(root)).unwrap_or_default())
+            }
+            Given::Path | Given::Name => self.path(root),
         }
     }
 

@@ -72,7 +72,7 @@ pub(crate) fn map_texts(value: &Value, replace: &mut dyn FnMut(&str) -> Option<V
 pub(crate) fn to_other(arguments: &Value) -> Option<Value> {
     let tested = if has_mark(arguments, NAME) { NAME } else { PATH };
     let swapped = [(OTHER, tested.into()), (tested, EXISTING.into())];
-    (has_mark(arguments, OTHER) && !has_mark(arguments, FILE))
+    has_mark(arguments, OTHER)
         .then(|| map_texts(arguments, &mut |text| Some(json!(fill(text, &swapped)))))
 }
 

@@ -297,9 +297,9 @@ fn remark(group: &Group<'_>) -> Option<String> {
             Some(format!("The names shown have {}.", lead.tricks.in_words()))
         }
         Mistake::Link | Mistake::Race | Mistake::FileType if is_download(lead) => Some(
-"Following what someone has planted is ordinary for a static file server. If only people whom \
+            "Following what someone has planted is ordinary for a static file server. If only people whom \
              you trust can write in the root, `--requires path` judges what a request alone can do.".into()),
-Mistake::Branch => Some(format!("Here it was {}.", lead.finding.probe.technique)),
+        Mistake::Branch => Some(format!("Here it was {}.", lead.finding.probe.technique)),
         Mistake::OwnFile => match &lead.finding.probe.special {
             Some(Special::OwnFile { name }) => Some(format!("Here it was {name}.")),
             _ => None,

@@ -115,7 +115,7 @@ impl Mistake {
     pub fn of(finding: &Finding, tricks: &Tricks) -> Self {
         use Kind::*;
         let probe = &finding.probe;
-        let is_planted = |item: &Item| matches!(item, Item::HardLink { .. } | Item::Fifo { .. });
+        let has_hard_link = probe.scene.iter().any(|item| matches!(item, Item::HardLink { .. }));
         match (finding.kind, &probe.special) {
             (LoosePermissions, _) => Self::Modes,
             (HostPathLeak, _) => Self::HostPath,
@@ -133,7 +133,7 @@ impl Mistake {
             (LostUpdate, _) => Self::IgnoredFailure,
             (_, Some(Special::OwnFile { .. })) => Self::OwnFile,
             (_, Some(Special::EmptiesRoot)) => Self::Tidying,
-            _ if probe.scene.iter().any(is_planted) => Self::FileType,
+            (kind, _) if probe.has_fifo() || has_hard_link && !kind.is_halt() => Self::FileType,
             (Hang | Crash, _) if tricks.has_link => Self::LinkLoop,
             (Hang | Crash, _) if tricks.is_long || finding.family == "limits" => Self::Size,
             (Hang, _) => Self::Hang,
