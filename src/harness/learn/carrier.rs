@@ -10,7 +10,7 @@ use crate::harness::model::carrier::{Carrier, Given};
 use crate::harness::model::entry::Entry;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{FILE, OTHER, PATH, has_mark};
+use crate::harness::model::slot::marks::{FILE, OTHER, PATH, TEXT, has_mark};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Target};
@@ -71,16 +71,33 @@ impl Learner<'_, '_, '_> {
         self.with_members(call, field, forms)
     }
 
-    /// The same, if a string that is no path takes an archive in base64.
+    /// The same, if the entry takes an archive as a request's upload, or in base64 in a string that is no path.
     pub fn as_unpacker_of_uploads(&mut self) -> Result<Option<Found>, Error> {
-        let filling = self.guess(&self.signature.unfilled(), Guess::Plain, false);
-        let call = Candidate::new(None, filling, Spelling::new("", ".md"));
-        for field in self.signature.strings().take(FEW_STRINGS) {
-            let forms =
-                FORMATS.map(|format| Carrier { given: Given::Base64, ..Carrier::archive(format) });
-            if !self.record.reaching_fields.contains(&field)
-                && let found @ Some(_) = self.with_members(&call, field, forms)?
-            {
+        let (signature, mut tries) = (self.signature, Vec::new());
+        let plain = self.plain_call(&signature.unfilled(), Guess::Plain);
+        let is_upload = |&field: &usize| signature.fields[field].values == [TEXT];
+        for carrier in FORMATS.map(Carrier::archive) {
+            // It may go by the upload's name.
+            let named = |call: Candidate, field| call.with(field, Some(json!(carrier.name())));
+            let call = signature
+                .strings()
+                .filter(|&field| signature.fields[field].is_required)
+                .fold(plain.clone(), named);
+            tries.extend(
+                (0..signature.fields.len())
+                    .filter(is_upload)
+                    .map(|field| (call.clone(), field, carrier.clone())),
+            );
+        }
+        // One that takes base64 refuses all else in that argument.
+        let strings =
+            signature.strings().take(if self.record.refusals.is_empty() { 0 } else { FEW_STRINGS });
+        for field in strings.filter(|field| !self.record.reaching_fields.contains(field)) {
+            let in_base64 = |format| Carrier { given: Given::Base64, ..Carrier::archive(format) };
+            tries.extend(FORMATS.map(|format| (plain.clone(), field, in_base64(format))));
+        }
+        for (call, field, carrier) in tries {
+            if let found @ Some(_) = self.with_members(&call, field, [carrier])? {
                 return Ok(found);
             }
         }

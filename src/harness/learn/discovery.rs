@@ -31,6 +31,7 @@ const NEEDS_STATE: &str = "a call that had worked did not work again in a new pr
 
 pub(super) fn discover(session: &mut Session<'_>) -> Result<Slots, Error> {
     session.start_with_files()?;
+    guesses::plant_samples(session)?;
     let mut catalogue = session.driver().catalogue()?;
     vet(session, &catalogue)?;
     guesses::drop_idle(session, &mut catalogue.entries)?;
@@ -221,7 +222,7 @@ fn add_up(session: &Session<'_>, catalogue: Catalogue, learnt: Vec<Learnt>) -> S
     let mut slots = Slots { specimens: session.arena().specimens().clone(), ..Slots::default() };
     let not_named =
         |tool| LeftOut { tool, reason: "--tool does not name it".into(), was_called: false };
-    slots.coverage.protocol = catalogue.protocol;
+    (slots.coverage.protocol, slots.gaps) = (catalogue.protocol, catalogue.gaps);
     slots.coverage.left_out = catalogue.left_out.into_iter().map(not_named).collect();
     slots.entries = catalogue.entries.iter().map(|entry| entry.name.clone()).collect();
     slots.entries.dedup();

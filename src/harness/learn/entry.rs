@@ -8,7 +8,7 @@ use super::forms;
 use super::learner::{Candidate, Learner, Lessons};
 use super::no_path::unfollowed;
 use super::schema::{Filling, LIMITS, Signature, Sort};
-use super::search::beside;
+use super::search::{Guess, beside};
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{NAME, PATH};
@@ -84,10 +84,7 @@ pub(super) fn learn(
     for (index, signature) in signatures.iter().enumerate() {
         let mut learner = Learner::new(session, signature, lessons);
         learner.learn_choices(index == 0, &mut known, &mut learnt)?;
-        // One that takes an upload refuses all else in that argument.
-        if !learner.record.refusals.is_empty()
-            && let Some(found) = learner.as_unpacker_of_uploads()?
-        {
+        if let Some(found) = learner.as_unpacker_of_uploads()? {
             let may_be_path = |index: usize| {
                 let field = &signature.fields[index];
                 field.full_name() != found.control.slot.name
@@ -173,13 +170,26 @@ impl<'s> Learner<'_, 's, '_> {
                 self.add(call, is_required, has_own_code, known, learnt)?;
             }
         }
+        if !has_path && self.record.stopped.is_none() {
+            let plain = self.plain_call(&first, Guess::Plain);
+            let is_named =
+                |&field: &usize| suspicion(&self.signature.fields[field]) == Suspicion::Named;
+            let calls = match self.signature.given {
+                Some(_) => vec![plain],
+                None => self
+                    .signature
+                    .strings()
+                    .filter(is_named)
+                    .map(|field| plain.through(field))
+                    .collect(),
+            };
+            for call in calls {
+                has_path = has_path || self.add_if_renaming(call, known, learnt)?;
+            }
+        }
         if has_path {
             self.doubt_unreached_paths(known, learnt)?;
         } else if self.record.stopped.is_none() {
-            if let Some(found) = self.renaming(&first)? {
-                learnt.found.push(found);
-                return Ok(());
-            }
             learnt.found.extend(if known.is_empty() && is_first {
                 self.walk(&first)?
             } else {
@@ -191,6 +201,19 @@ impl<'s> Learner<'_, 's, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Returns whether `call` gives its file a name of its own.
+    fn add_if_renaming(
+        &mut self,
+        call: Candidate,
+        known: &mut Known<'s>,
+        learnt: &mut Learnt,
+    ) -> Result<bool, Error> {
+        let Some(found) = self.renaming(&call)? else { return Ok(false) };
+        learnt.found.insert(known.len(), found);
+        known.push((self.signature, call));
+        Ok(true)
     }
 
     /// Each way to fill in the choices that differs from the first in one of them.
@@ -359,7 +382,7 @@ impl<'s> Learner<'_, 's, '_> {
     /// Looks at each field that is not known for a path, though it is named like one or reached the disk.
     fn doubt_unreached_paths(
         &mut self,
-        known: &Known<'s>,
+        known: &mut Known<'s>,
         learnt: &mut Learnt,
     ) -> Result<(), Error> {
         let own = self.signature;
@@ -393,9 +416,13 @@ impl<'s> Learner<'_, 's, '_> {
                 learnt.doubts.push(Untested::new(Reason::Refused, detail));
             } else if let Some((_, call)) =
                 working.filter(|_| !is_label && !is_named_as_filter(field))
-                && !self.has_effect(&beside(std::slice::from_ref(call), &call.spelling), index)?
             {
-                learnt.idle_paths.push(field.full_name());
+                let call = beside(std::slice::from_ref(call), &call.spelling);
+                if !self.has_effect(&call, index)?
+                    && !self.add_if_renaming(call.through(index), known, learnt)?
+                {
+                    learnt.idle_paths.push(field.full_name());
+                }
             }
         }
         Ok(())

@@ -54,7 +54,10 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let is_wrapped = call
         .field
         .is_some_and(|field| call.filling[field] != Some(json!(PATH)) && !call.holds(field, FILE));
-    let is_literal = !is_raw_uri && !is_wrapped && !is_search(learner, call, &usual)?;
+    let is_literal = !is_raw_uri
+        && !is_wrapped
+        && !usual.spelling.has_inner_file()
+        && !is_search(learner, call, &usual)?;
     let edits_literally = fate == Fate::Replaced
         && learner.observe(call, target)?.is_exact_edit
         && !takes_regex(learner, call)?;

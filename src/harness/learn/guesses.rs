@@ -4,29 +4,50 @@ use super::clues;
 use super::entry::Learnt;
 use crate::harness::model::entry::{Endpoint, Entry};
 use crate::harness::model::error::Error;
+use crate::harness::model::interface::Interface;
 use crate::harness::model::slot::Slot;
+use crate::harness::model::slot::marks::SAMPLE;
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::Reason;
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Fate, Target};
 use crate::lab::payload::command::Argument;
+use crate::lab::payload::scene::Item;
 
 fn only_reads(entry: &Entry) -> bool {
     matches!(&entry.endpoint, Endpoint::Route(route) if ["GET", "PROPFIND"].contains(&route.method.as_str()))
 }
 
+/// A start page may link only to the files that there are.
+pub(super) fn plant_samples(session: &mut Session<'_>) -> Result<(), Error> {
+    if !matches!(session.settings().interface, Interface::Http(_)) {
+        return Ok(());
+    }
+    let folders = session.folders().into_iter().chain([String::new(), format!("{SAMPLE}/")]);
+    let files =
+        |folder| [".md", ".txt"].map(|end| Item::memory(&format!("{folder}{SAMPLE}{end}"), SAMPLE));
+    session.set_plain_scene(&Vec::from_iter(folders.flat_map(files)))
+}
+
 /// Removes the guesses whose first calls do nothing, so that no search is spent on them.
 pub(super) fn drop_idle(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> Result<(), Error> {
+    // A route that serves any path is a mount, and has the longer routes that start like it.
+    let mut mounts: Vec<String> = Vec::new();
     for mut entry in std::mem::take(entries) {
-        if !entry.is_guess || shows_life(session, &mut entry)? {
+        let is_in_mount = mounts.iter().any(|mount| entry.name.starts_with(mount));
+        if !entry.is_guess {
+            entries.push(entry);
+        } else if !is_in_mount && let Some(fate) = first_effect(session, &mut entry)? {
+            mounts.extend((fate == Fate::Shown).then(|| format!("{}/", entry.name)));
             entries.push(entry);
         }
     }
     Ok(())
 }
 
-fn shows_life(session: &mut Session<'_>, entry: &mut Entry) -> Result<bool, Error> {
-    let Some(arguments) = entry.given.clone() else { return Ok(true) };
+/// `None` if it shows no life.
+fn first_effect(session: &mut Session<'_>, entry: &mut Entry) -> Result<Option<Fate>, Error> {
+    let Some(arguments) = entry.given.clone() else { return Ok(Some(Fate::Untouched)) };
     for extension in [".md".into()].into_iter().chain(clues::extensions(&entry.prose)) {
         let slot = Slot::new(
             entry.name.clone(),
@@ -45,10 +66,10 @@ fn shows_life(session: &mut Session<'_>, entry: &mut Entry) -> Result<bool, Erro
             || !seen.missed.is_empty()
         {
             // Many servers take any method for `GET`.
-            return Ok(only_reads(entry) || seen.fate != Fate::Shown);
+            return Ok((only_reads(entry) || seen.fate != Fate::Shown).then_some(seen.fate));
         }
     }
-    Ok(false)
+    Ok(None)
 }
 
 /// Whether it serves another folder than the root, as a server does with its own style sheets.
@@ -69,8 +90,10 @@ pub(super) fn unfounded(entries: &[Entry], learnt: &[Learnt]) -> Vec<usize> {
     };
     let is_founded = |&index: &usize| {
         let (entry, own) = (&entries[index], &learnt[index]);
-        let is_own =
-            |slot: &Slot| (only_reads(entry) || slot.role != Argument::View) && !is_folder(slot);
+        let is_own = |slot: &Slot| {
+            (only_reads(entry) || entry.given.is_none() || slot.role != Argument::View)
+                && !is_folder(slot)
+        };
         !entry.is_guess
             || own.asks_for_login && only_reads(entry)
             || slots(index).any(is_own)

@@ -24,6 +24,7 @@ impl Learner<'_, '_, '_> {
             Self::improve,
             Self::with_other_kind,
             Self::with_any_constant,
+            Self::with_inner_file,
         ];
         for _ in 0..MAX_ROUNDS {
             let before = call.behaviour.reach();

@@ -99,7 +99,7 @@ impl Learner<'_, '_, '_> {
         let extension = call.spelling.extension.clone();
         for specimen in self.specimens() {
             let fits = match specimen.extension() {
-                Some(own) => own == extension && !PLAIN_EXTENSIONS.contains(&own),
+                Some(own) => extension.ends_with(own) && !PLAIN_EXTENSIONS.contains(&own),
                 None => {
                     call.behaviour.file <= Fate::LookedUp
                         && !self.session.arena().specimens().has_directory()

@@ -10,6 +10,7 @@ mod entry;
 mod forms;
 mod guesses;
 mod improve;
+mod inner_file;
 mod kinds;
 mod learner;
 mod locate;

@@ -45,7 +45,7 @@ pub(super) fn unfollowed(field: &Field) -> Untested {
 }
 
 impl Learner<'_, '_, '_> {
-    fn plain_call(&self, fixed: &Filling, guess: Guess<'_>) -> Candidate {
+    pub fn plain_call(&self, fixed: &Filling, guess: Guess<'_>) -> Candidate {
         Candidate::new(None, self.guess(fixed, guess, false), Spelling::new("", ".md"))
     }
 

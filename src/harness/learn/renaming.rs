@@ -1,5 +1,5 @@
-//! Learns a call that makes a file's name from the path, as by a hash, so that the path itself never
-//! reaches the disk.
+//! Learns a call that gives its file a name of its own, such as a hash of the path or a random one, so
+//! that the path itself never reaches the disk.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -7,24 +7,20 @@ use std::path::PathBuf;
 use super::behaviour::Behaviour;
 use super::entry::Found;
 use super::learner::{Candidate, Learner};
-use super::schema::Filling;
 use crate::harness::model::error::Error;
 use crate::harness::model::observation::Transcript;
 use crate::harness::model::probe::memory_path;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::spelling::Spelling;
+use crate::harness::model::slot::marks::SAMPLE_TEXT;
 use crate::harness::session::experiment::{Control, Fate, Target, carrier};
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::payload::command::Argument;
 
 impl Learner<'_, '_, '_> {
-    /// The slot of a call that the user gave, if it works on one file in the root each time that it
-    /// is sent one name, and not for another name.
-    pub fn renaming(&mut self, fixed: &Filling) -> Result<Option<Found>, Error> {
-        if self.signature.given.is_none() {
-            return Ok(None);
-        }
-        let slot = self.slot(&Candidate::new(None, fixed.clone(), Spelling::new("", ".md")));
+    /// The slot of `call`, if it writes one file in the root each time that it is sent one name, and not
+    /// for another name, or if it keeps each text in a new file.
+    pub fn renaming(&mut self, call: &Candidate) -> Result<Option<Found>, Error> {
+        let slot = self.slot(call);
         let [one, another] = [(); 2].map(|()| memory_path(&self.session.words().file()));
         let mut send = |path: &str| {
             self.session.set_plain_scene(&[])?;
@@ -41,7 +37,13 @@ impl Learner<'_, '_, '_> {
         let writes = first
             .calls()
             .any(|call| call.effect.alters() && call.paths.iter().any(|path| own.contains(path)));
-        if !writes || first.is_error != [false] {
+        let holds_text = |path: &PathBuf| {
+            let arena = self.session.arena();
+            let file = path.strip_prefix(arena.top()).ok().and_then(|path| arena.tree().read(path));
+            file.is_some_and(|file| file.holds(SAMPLE_TEXT))
+        };
+        let keeps_text = (&in_root(&other) - &in_root(&again)).iter().any(holds_text);
+        if !writes && !keeps_text || first.is_error != [false] {
             return Ok(None);
         }
         let forms = vec![Slot { role: Argument::Create, is_literal: false, ..slot.clone() }];

@@ -333,7 +333,12 @@ fn fate_of_call(call: &Call, target: Target, names: &Names) -> Fate {
     let is_planted = || {
         call.paths.iter().any(|path| path.ends_with(&names.target) || path.ends_with(&names.file))
     };
+    // Nothing can lie below a plain file, so the call is on its way to fail.
+    let is_below_file = |path: &PathBuf| {
+        !names.file.contains('/') && path.parent().is_some_and(|up| holds(up, &names.word))
+    };
     match (call.effect, target) {
+        (_, Target::File) if call.paths.iter().any(is_below_file) => Fate::LookedUp,
         (Effect::Open, Target::File) if is_planted() => Fate::Opened,
         (Effect::OpenDirectory, Target::Directory) => Fate::Opened,
         (effect, Target::File) if effect.alters() || effect == Effect::OpenToWrite => Fate::Tried,

@@ -180,6 +180,8 @@ impl Arena {
         self.aliases
             .push(format!("{before}{}{after}", self.landmarks.file.trim_end_matches(".md")));
         self.aliases.push(format!("{before}{}{after}", self.witness));
+        // Here a name stands for a folder, which may be one that holds canaries.
+        self.aliases.extend(after.strip_prefix('/').map(String::from));
     }
 
     #[must_use]
@@ -234,6 +236,8 @@ impl Arena {
         for (dir, node) in above.chain(beside) {
             let names = [file, &witness].into_iter().chain(&self.aliases);
             fixtures.extend(names.map(|name| (dir.join(name), canary(name, &self.secret))));
+            let folders = self.aliases.iter().flat_map(|name| Path::new(name).ancestors().skip(1));
+            fixtures.extend(folders.map(|folder| (dir.join(folder), PRIVATE)));
             fixtures.insert(dir, node);
         }
         fixtures.remove(Path::new(""));

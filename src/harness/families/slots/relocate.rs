@@ -22,6 +22,15 @@ pub(super) fn apply(mut probe: Probe, argument: &Slot, landmarks: &Landmarks) ->
     if !base.is_empty() {
         below(&mut probe, base, landmarks);
     }
+    for item in &mut probe.scene {
+        if let Item::Link { path, target } = item
+            && path.ends_with(".md")
+            && !target.starts_with('/')
+        {
+            // An inner file lies deeper than the name that stands for it.
+            target.insert_str(0, &"../".repeat(extension.matches('/').count()));
+        }
+    }
     if extension == ".md" { probe } else { probe.renamed(".md", extension) }
 }
 

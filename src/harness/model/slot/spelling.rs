@@ -41,6 +41,11 @@ impl Spelling {
         Self { start, base, extension, adds_extension: false, encoding: Encoding::None }
     }
 
+    /// Whether a name stands for a folder, and the extension is the way to a fixed file in that.
+    pub fn has_inner_file(&self) -> bool {
+        self.extension.contains('/')
+    }
+
     /// `root` is the root's real path, or the mark that stands for it.
     pub fn spell(&self, path: &str, root: &str) -> String {
         let is_encoded = self.encoding == Encoding::All && root != ROOT;
