@@ -3,6 +3,7 @@
 mod learning;
 mod manners;
 mod nightly;
+mod pages;
 mod released;
 mod reports;
 mod sandbox;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::http::Route;
+use super::untested::Omission;
 
 /// What a request is addressed to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,4 +62,6 @@ pub(crate) struct Catalogue {
     pub entries: Vec<Entry>,
     /// The names of those that the user has left out.
     pub left_out: Vec<String>,
+    /// Why there may be more.
+    pub gaps: Vec<Omission>,
 }

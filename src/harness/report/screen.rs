@@ -93,6 +93,14 @@ impl Screen {
                 let frames = location.callers.iter_mut().chain([&mut location.innermost]);
                 texts.extend(frames.map(|frame| &mut frame.code));
             }
+            // A subject may name a folder after a key, and each path of the probe starts in that.
+            if let Some(binding) = &finding.probe.binding {
+                let base = &binding.slot.spelling.base;
+                let screened = scrub_output(base, &self.given);
+                if screened != *base {
+                    finding.probe = finding.probe.renamed(base, &screened);
+                }
+            }
             finding.probe.binding.iter_mut().for_each(|binding| self.data(&mut binding.slot));
         }
         texts.into_iter().for_each(|text| self.text(text));

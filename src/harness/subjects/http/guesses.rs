@@ -1,38 +1,30 @@
 //! Routes that no description names: the methods for files at each mount, and the links of the start
 //! page. Each is only a thing to try. Experiments decide.
 
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
 
 use percent_encoding::percent_decode_str;
-use regex::Regex;
 use serde_json::{Map, Value, json};
 
-use super::redirect::resolve;
 use crate::harness::model::entry::{Endpoint, Entry};
 use crate::harness::model::http::{Body, Content, HOST, Route, USUAL_MOUNT, hole};
-use crate::harness::model::slot::marks::{EXISTING, OTHER, PATH, TEXT};
-
-static LINK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?i)\b(?:href|src)\s*=\s*["']?([^"'\s>#]+)"#).expect("a valid pattern")
-});
-
-/// The targets on the subject that `page`, which is at `target`, links to.
-pub(super) fn links(page: &str, target: &str) -> Vec<String> {
-    LINK.captures_iter(page)
-        .filter_map(|link| resolve(target, &link[1].replace("&amp;", "&")))
-        .collect()
-}
+use crate::harness::model::slot::marks::{EXISTING, OTHER, PATH, SAMPLE, TEXT};
 
 /// The prefixes under which files may be served, each with a slash at its end. The shortest come first.
 pub(super) fn mounts(links: &[String]) -> Vec<String> {
     let paths = links.iter().filter_map(|link| link.split('?').next());
     let prefixes = paths.flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..=at]));
-    let mut mounts: Vec<_> =
-        prefixes.chain(["/"]).filter(|mount| !mount.contains(['{', '}'])).collect();
+    let mut mounts: Vec<_> = prefixes.chain(["/"]).filter(|mount| is_fixed(mount)).collect();
     mounts.sort_by_key(|mount| (mount.matches('/').count(), *mount));
     mounts.dedup();
     mounts.extend((!mounts.contains(&USUAL_MOUNT)).then_some(USUAL_MOUNT));
     mounts.into_iter().map(String::from).collect()
+}
+
+/// Whether `route` holds no placeholder, and no name that the harness has planted.
+fn is_fixed(route: &str) -> bool {
+    !route.contains(['{', '}'])
+        && route.split('/').all(|name| name.split('.').next() != Some(SAMPLE))
 }
 
 fn guess(route: Route, schema: Value, given: Option<Value>) -> Entry {
@@ -78,6 +70,24 @@ pub(super) fn at_mount(mount: &str, is_webdav: bool, links: &[String]) -> Vec<En
         }
     }
     entries
+}
+
+/// An entry for each name but the last in a link, as for `NAME` in `/files/NAME/raw`.
+pub(super) fn within_paths(links: &[String]) -> Vec<Entry> {
+    let mut routes = BTreeSet::new();
+    for path in links.iter().filter_map(|link| link.split('?').next()) {
+        let slashes: Vec<_> = path.match_indices('/').map(|(at, _)| at).collect();
+        let around = slashes.windows(2).map(|pair| (&path[..=pair[0]], &path[pair[1]..]));
+        let fixed =
+            around.filter(|(before, after)| is_fixed(before) && !after.contains(['{', '}']));
+        routes.extend(fixed.map(|(before, after)| format!("{before}{PATH}{after}")));
+    }
+    let entry = |path| {
+        let route =
+            Route { method: "GET".into(), path, keys: vec!["path".into()], ..Route::default() };
+        guess(route, json!({}), Some(json!({"path": PATH})))
+    };
+    routes.into_iter().map(entry).collect()
 }
 
 /// An entry for each route that is linked with a query. The link's values are the examples.

@@ -6,6 +6,7 @@ mod guesses;
 mod login;
 mod multipart;
 mod openapi;
+mod page;
 mod redirect;
 mod request;
 mod survey;
@@ -193,7 +194,12 @@ impl Protocol for Client {
                 withheld.dedup_by_key(|name| name.to_lowercase());
             }
         }
-        Ok(Catalogue { protocol: "HTTP/1.1".into(), entries, ..Catalogue::default() })
+        Ok(Catalogue {
+            protocol: "HTTP/1.1".into(),
+            entries,
+            gaps: self.survey.gaps.clone(),
+            ..Catalogue::default()
+        })
     }
 
     fn request(&mut self, command: &Command, probe: Option<&Probe>) -> Option<Vec<u8>> {
@@ -215,11 +221,12 @@ impl Protocol for Client {
             let again = self.send(Sent { request, redirects: last.redirects + 1, ..last });
             return Ok(Heard { answers: vec![again], reply: None });
         }
+        let ends_at_login = redirect::ends_at_login(&response, self.last.redirects > 0);
         if std::mem::take(&mut self.is_surveying) {
-            self.survey.take(&self.last.request.target, &response);
+            self.survey.take(&self.last.request.target, &response, ends_at_login);
         }
         let mut reply = Reply { text: self.said(&response), is_error: response.is_error() };
-        if redirect::ends_at_login(&response, self.last.redirects > 0) {
+        if ends_at_login {
             reply = Reply { text: format!("{SENT_TO_LOGIN}\n{}", reply.text), is_error: true };
         }
         Ok(Heard { answers: Vec::new(), reply: Some(reply) })

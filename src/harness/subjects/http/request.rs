@@ -12,7 +12,7 @@ use crate::harness::model::http::{
     BODY, Body, Content, HOST, Header, Part, Place, Route, WebForm, hole,
 };
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{FILE, ROOT, fill};
+use crate::harness::model::slot::marks::{ROOT, fill};
 use crate::harness::model::slot::spelling::{Encoding, IN_NAME, IN_PATH};
 use crate::lab::payload::command::Command;
 use crate::lab::payload::landmarks::ARENA;
@@ -50,7 +50,9 @@ impl Request {
         let form = if let Some(Form::Web(form)) = form { Some(form) } else { None };
         // A report has no real root, and so shows the file's path in place of its bytes.
         let carrier = slot.carrier.as_ref().filter(|_| root != ROOT);
-        let file = carrier.and_then(|it| std::fs::read(Path::new(root).join(it.name())).ok());
+        let file = carrier.and_then(|it| {
+            Some((it.value(root), std::fs::read(Path::new(root).join(it.name())).ok()?))
+        });
         Filler { route, arguments, tested, encoding: slot.spelling.encoding, form, file }.request()
     }
 
@@ -109,8 +111,8 @@ struct Filler<'a> {
     tested: Vec<&'a String>,
     encoding: Encoding,
     form: Option<WebForm>,
-    /// The bytes that `{file}` stands for, as a whole body or a whole part.
-    file: Option<Vec<u8>>,
+    /// What `{file}` is filled with, and the bytes that take the place of that as a whole body or a whole part.
+    file: Option<(String, Vec<u8>)>,
 }
 
 impl Filler<'_> {
@@ -228,11 +230,12 @@ impl Filler<'_> {
 
     fn content(&self, content: &Content) -> Vec<Vec<u8>> {
         match content {
-            Content::Text(text) if text.trim() == FILE && self.file.is_some() => {
-                Vec::from_iter(self.file.clone())
-            }
             Content::Text(text) => {
-                self.each(text, Place::Plain).into_iter().map(Into::into).collect()
+                let bytes = |text: String| match &self.file {
+                    Some((mark, bytes)) if text.trim() == mark => bytes.clone(),
+                    _ => text.into(),
+                };
+                self.each(text, Place::Plain).into_iter().map(bytes).collect()
             }
             Content::Base64(text) => vec![BASE64_STANDARD.decode(text).unwrap_or_default()],
         }

@@ -27,7 +27,7 @@ pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error>
     }
     let protocol = offer.protocol.clone();
     if named.is_empty() {
-        return Ok(Catalogue { protocol, entries: all, left_out: Vec::new() });
+        return Ok(Catalogue { protocol, entries: all, ..Catalogue::default() });
     }
 
     let is_called = |entry: &Entry, name: &str| {
@@ -45,7 +45,8 @@ pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error>
     }
     let others =
         all.into_iter().filter(|entry| named.iter().all(|one| !is_called(entry, &one.name)));
-    Ok(Catalogue { protocol, entries, left_out: others.map(|entry| entry.name).collect() })
+    let left_out = others.map(|entry| entry.name).collect();
+    Ok(Catalogue { protocol, entries, left_out, ..Catalogue::default() })
 }
 
 fn entry(name: &str, endpoint: Endpoint, schema: Value, listing: &Value) -> Entry {

@@ -61,6 +61,8 @@ pub(crate) struct Http {
     arena: PathBuf,
     route: String,
     request: Vec<u8>,
+    /// Whether the subject has touched the arena for that request.
+    has_worked: bool,
     stage: Stage,
     lateness: Lateness,
 }
@@ -96,10 +98,11 @@ impl Http {
                     let (response, is_repeated) =
                         (response(&mut exchange, server), exchange.must_be_repeated());
                     server.release(*exchange);
-                    // One that hangs up may be about to die.
+                    // One that hangs up may be about to die. A GET that has done its work is over.
                     let may_go_on = response.status.is_none()
                         || !self.request.starts_with(b"GET ")
-                        || response.status == Some(202);
+                        || response.status == Some(202)
+                        || !self.has_worked && !response.is_error();
                     let watch =
                         may_go_on.then(|| self.lateness.watch(&self.route, response.status));
                     if is_repeated { Stage::Unsent } else { Stage::Answered(response, watch) }
@@ -150,7 +153,7 @@ impl Transport for Http {
         let end = memchr::memchr(b'\n', message).unwrap_or(message.len());
         self.route = String::from_utf8_lossy(&message[..end]).into();
         self.request = message.get(end + 1..).unwrap_or_default().into();
-        self.stage = Stage::Unsent;
+        (self.stage, self.has_worked) = (Stage::Unsent, false);
         // Two copies are raced by sending to both, and only then waiting for either.
         if let Some(server) = &mut self.server
             && !self.request.is_empty()
@@ -170,7 +173,12 @@ impl Transport for Http {
     fn attend(&mut self, longest: Duration, on_pause: OnPause<'_>) -> bool {
         let Some(server) = &mut self.server else { return false };
         let (watch, ongoing) = match &mut self.stage {
-            Stage::Sent(exchange) => return server.attend([&**exchange], longest, on_pause),
+            Stage::Sent(exchange) => {
+                return server.attend([&**exchange], longest, &mut |call| {
+                    self.has_worked |= call.paths.iter().any(|path| path.starts_with(&self.arena));
+                    on_pause(call)
+                });
+            }
             Stage::Answered(_, ongoing @ Some(_)) => (ongoing.take(), ongoing),
             _ => return server.attend([], longest, on_pause),
         };
