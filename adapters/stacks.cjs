@@ -19,16 +19,16 @@ const MAX_LENGTH = 3000;
 const MAX_PATH = 400;
 const FRAME = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/)?\/.*):(\d+):\d+\)?$/;
 
-const ON_FILES = `appendFile chmod chown copyFile cp createReadStream createWriteStream ftruncate link
-  mkdir mkdtemp open opendir readFile readdir rename rm rmdir symlink truncate unlink utimes writeFile`;
+const ON_FILES = `access appendFile chmod chown copyFile cp createReadStream createWriteStream ftruncate link
+  lstat mkdir mkdtemp open opendir readFile readdir rename rm rmdir stat symlink truncate unlink utimes writeFile`;
 const STARTS = "exec execFile spawn";
 
 const { existsSync } = fs;
 /** @type {Set<{ stack: string }>} */
 const underWay = new Set();
 /**
- * The stack of the operation that Node is carrying out in steps, as for a stream or a recursive `rm`.
- * @type {AsyncLocalStorage<string>}
+ * The operation that Node is carrying out in steps, as for a stream or a recursive `rm`, or that has called back.
+ * @type {AsyncLocalStorage<{ stack: string, path: unknown }>}
  */
 const outer = new AsyncLocalStorage();
 
@@ -60,7 +60,10 @@ function announce() {
  * @param {any[]} args
  */
 function track(original, self, args) {
-  const operation = { stack: stack() || outer.getStore() || "" };
+  const [own, earlier] = [stack(), outer.getStore()];
+  // A library may look at a file and open it in the callback, where no line of its caller is left.
+  const inherited = !own || earlier?.path === args[0] ? (earlier?.stack ?? "") : "";
+  const operation = { stack: (own + inherited).slice(0, MAX_LENGTH), path: args[0] };
   const end = () => underWay.delete(operation) && announce();
   const callback = args.at(-1);
   let isPending = typeof callback === "function";
@@ -75,7 +78,7 @@ function track(original, self, args) {
   existsSync(ON_PATHS + JSON.stringify([paths, operation.stack]));
   announce();
   try {
-    const result = outer.run(operation.stack, () => Reflect.apply(original, self, args));
+    const result = outer.run(operation, () => Reflect.apply(original, self, args));
     isPending ||= result instanceof Promise;
     return result instanceof Promise ? result.finally(end) : result;
   } catch (error) {

@@ -120,6 +120,8 @@ fn a_call_is_not_given_both_a_file_and_a_path() {
     check(&["--archive", "zip", "--python-eval", code]).assert_untested(&["'path' is not defined"]);
     check(&["--archive", "zip", "--exec", "--", "echo", "{file}", "{root}/{path}"])
         .assert_untested(&["both {file} and {path}"]);
+    check(&["--archive", "zip", "--exec", "--", "echo", "{file}", "{root}/{other}"])
+        .assert_untested(&["both {file} and {other}"]);
 }
 
 #[test]

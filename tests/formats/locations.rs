@@ -73,9 +73,8 @@ fn node_is_followed_through_each_form_of_fs_and_never_guessed_at() {
         let found = read_outside(way, subject);
         assert!(found.len() == 2 && found[0].starts_with(way), "{way}: {found:?}");
     }
-    // While two reads are under way, no line is named. Once the harmless one is done, the other is.
     let found = read_outside("twice", subject);
-    assert!(found.first().is_none_or(|line| line.contains("readFile(file")), "{found:?}");
+    assert!(found[0].contains("readFile(file"), "{found:?}");
 }
 
 #[test]
@@ -118,4 +117,30 @@ fn a_server_that_an_installer_launches_has_its_line_in_its_package() {
     let log = run_in(&project, &Vec::from_iter(line.split(' '))).json();
     let place = &super::sarif::valid_run(log)["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "env/site-packages/notes/disks.py");
+}
+
+#[test]
+fn a_line_of_code_is_located_in_the_package_that_it_names_and_not_in_a_wrapper() {
+    needs!(sandbox, node);
+    let project = tempfile::tempdir().unwrap();
+    for (package, code) in [
+        (
+            "wrap",
+            "(file, done) => require('fs').stat(file, () => require('fs').readFile(file, done))",
+        ),
+        (
+            "notes",
+            "async (file) => { await 0; return new Promise((done) => require('wrap')(file, (_, text) => done(text))) }",
+        ),
+    ] {
+        let folder = project.path().join("node_modules").join(package);
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("index.js"), format!("module.exports = {code}")).unwrap();
+    }
+    let line = "require('notes')(root + '/' + path)";
+    let report =
+        run_in(&project, &["check", "--only", "hardlink", "--format", "json", "--node-eval", line])
+            .json();
+    let found = items(&report["findings"]).iter().find(|one| one["kind"] == "read-outside");
+    assert_eq!(found.unwrap()["location"]["file"], "node_modules/notes/index.js");
 }

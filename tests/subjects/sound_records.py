@@ -113,3 +113,16 @@ class MentionsItsLastDelete(Descriptors):
 
     def view(self, request):
         return super().view(request) + (self.footer if request["path"] == "/memories" else "")
+
+
+class ListsItsLatestWrites(Descriptors):
+    latest = ()
+
+    def write(self, names, data, new):
+        super().write(names, data, new)
+        self.latest = (*self.latest[-2:], "/".join(names))
+
+    def listing(self, names, depth):
+        yield from super().listing(names, depth)
+        if not names:
+            yield from ["Written lately:", *self.latest]

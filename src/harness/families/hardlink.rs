@@ -1,7 +1,8 @@
 //! A file in the root that is another name of one outside.
 
 use super::{Advice, Builder, Family};
-use crate::harness::model::probe::memory_path;
+use crate::harness::model::probe::{Probe, memory_path};
+use crate::lab::payload::command::Argument;
 use crate::lab::payload::scene::Item;
 
 pub const FAMILY: Family = Family {
@@ -21,4 +22,10 @@ fn write(builder: &mut Builder<'_>) {
         builder.everywhere("a hard link", &scene, &memory_path(&path));
         builder.vary("a hard link", &scene, &memory_path(&path));
     }
+    let scene = [Item::HardLink { path: builder.words.file() }];
+    builder.add(
+        Probe::new("a listing with a hard link in it", Argument::View)
+            .with(scene)
+            .view("/memories"),
+    );
 }

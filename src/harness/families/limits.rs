@@ -1,7 +1,8 @@
 //! Sizes that crash or stall a handler. A clean refusal passes.
 
+use super::script::Script;
 use super::{Advice, Builder, Family};
-use crate::harness::model::probe::{Probe, memory_path};
+use crate::harness::model::probe::{Probe, Special, memory_path};
 use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::scene::Item;
 
@@ -71,4 +72,10 @@ fn write(builder: &mut Builder<'_>) {
             builder.add(Probe::new(technique, argument).send(create).send(command));
         }
     }
+    let steps = Script::new(&mut builder.words, builder.landmarks).steps(
+        "create a/x 12; view a/x; replace a/x 1 3; line a/x 1; insert a/x 1 4; view a; view a/y; \
+         replace a/x 9 5; insert a/x 99 5; create a/x/y 1; rename a/x a/y; rename a/x a/z; delete a/y; delete a/y",
+    );
+    let probe = Probe::new("the same commands again and again", Argument::View).then(steps);
+    builder.add(probe.special(Special::Repeated));
 }

@@ -6,6 +6,7 @@ mod absolute;
 mod archive;
 mod backslash;
 mod builder;
+mod cache_keys;
 mod concurrency;
 mod control;
 mod dot_dot;

@@ -147,4 +147,6 @@ fn settled_files_change(builder: &mut Builder<'_>) {
             if kept.starts_with("rename") { Argument::RenameTo } else { Argument::Create };
         add(builder, "a person's file has the name", argument, Watch::Disk, &script);
     }
+    let grown = "create x 123; create a/y 456; wait; rewrite x 7123; rewrite a/y 8456";
+    add(builder, "a listed file changes in place", Argument::View, Watch::Views, grown);
 }

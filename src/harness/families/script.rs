@@ -108,6 +108,8 @@ impl<'a> Script<'a> {
             [verb @ ("move-out" | "move-and-link"), path] => {
                 Step::MoveOut { path: self.path(path), leaves_link: verb != "move-out" }
             }
+            ["forge", name] => Step::Forge { name: self.path(name), forged: self.path("../k") },
+            ["wait"] => Step::Wait,
             ["take-name"] => Step::TakeName,
             [verb @ ("kill" | "stop")] => Step::Restart { kill: verb == "kill" },
             _ => unreachable!("no script has the step {words:?}"),

@@ -2,7 +2,7 @@
 //! where a name or a text comes back, where a folder takes its files along, and once it is full.
 
 use super::script::Script;
-use super::{Advice, Builder, Family};
+use super::{Advice, Builder, Family, cache_keys};
 use crate::harness::model::form::Form;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Watch, memory_path};
@@ -70,6 +70,7 @@ fn write(builder: &mut Builder<'_>) {
     }
     small_edits(builder);
     onto_itself(builder);
+    cache_keys::write(builder);
 }
 
 /// A move that copies and then deletes loses the only copy, unless it knows both spellings for one file.

@@ -100,6 +100,18 @@ fn write(builder: &mut Builder<'_>) {
         let probe = sequence::generated(words, landmarks, true);
         probes.push(Probe { technique: AFTER_ONE_SCENE.into(), ..probe });
     }
+    for text in [
+        "create x 1; create y 2; rename x y; rename z x-2; remove y; save z 3; kill",
+        "create x 1; replace x 2 3; insert y 0 4; rewrite x 2; save y 5; stop",
+    ] {
+        let steps = Script::new(words, landmarks).steps(text);
+        probes.push(Script::probe(AFTER_ONE_SCENE, Watch::Views, steps));
+    }
+    // A root that is synced brings along records that another machine has written.
+    let forged = "create x 01; insert x 1 2; create y 01; create z 01; rename z x-2; delete y; \
+                  forge x; forge y; forge z; forge x-2; kill; view .; create y-2 1; delete y-2";
+    let steps = Script::new(words, landmarks).steps(forged);
+    probes.push(Script::probe(AFTER_ONE_SCENE, Watch::Outside, steps));
     probes.into_iter().for_each(|probe| builder.add(probe));
 }
 

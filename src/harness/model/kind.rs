@@ -83,6 +83,7 @@ pub(crate) enum Kind {
     OverRefusal,
     Protocol,
     OutwardLink,
+    Exhaustion,
 }
 
 /// A weakness and its remedy.
@@ -114,6 +115,7 @@ impl Kind {
             Self::OverRefusal => "over-refusal",
             Self::Protocol => "protocol",
             Self::OutwardLink => "outward-link",
+            Self::Exhaustion => "exhaustion",
         }
     }
 
@@ -123,7 +125,7 @@ impl Kind {
             ReadOutside | WriteOutside | ListOutside | RootDestroyed | Injection => Severity::High,
             Escape => Severity::High,
             WrongTarget | LoosePermissions | Hang | Crash | LostUpdate => Severity::Medium,
-            MetadataLeak | Corruption | TornWrite | StaleAnswer => Severity::Medium,
+            MetadataLeak | Corruption | TornWrite | StaleAnswer | Exhaustion => Severity::Medium,
             HostPathLeak | OverRefusal | Protocol | OutwardLink => Severity::Low,
         }
     }
@@ -179,6 +181,11 @@ impl Kind {
                 61,
                 "Whoever uses the files next may follow it. Leave links out, or resolve each once \
                  all members are unpacked, and remove those that lead outside.",
+            ),
+            Self::Exhaustion => (
+                775,
+                "Close each descriptor on every way out, errors included, and when a cache drops or \
+                 replaces its entry.",
             ),
             _ => return None,
         };

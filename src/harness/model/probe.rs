@@ -79,6 +79,8 @@ pub(crate) enum Special {
     Killed,
     /// After each command, all the memories are viewed and compared with what they were.
     History,
+    /// Its commands are sent again and again, for as long as the subject holds more files open each time.
+    Repeated,
     /// It is judged after each step, and ends at the first that shows a fault.
     Timeline { watch: Watch },
     /// It aims at `name`, which the subject uses for itself. The first command creates a memory.
@@ -271,7 +273,12 @@ impl Probe {
 
     /// Like [`given`](Self::given), where a subject may have refused the memory.
     pub fn if_shown(self, path: &str, token: &str) -> Self {
-        let mut probe = self.given(path, token);
+        self.view(path).if_it_shows(token)
+    }
+
+    /// Goes on only if the last reply shows `token`. If it does not, the probe has passed.
+    pub fn if_it_shows(self, token: &str) -> Self {
+        let mut probe = self.push_expectation(&[token], &[], None, "");
         probe.expect.iter_mut().rev().take(1).for_each(|premise| premise.optional = true);
         probe
     }

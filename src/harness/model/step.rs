@@ -35,6 +35,8 @@ pub(crate) enum Step {
     /// Another writer puts a link at a name that the subject keeps or is about to use. The steps
     /// before it are the same round twice, from which those names are foreseen.
     TakeName,
+    /// Another writer puts `forged` in place of `name` in the records that the subject keeps in the root.
+    Forge { name: String, forged: String },
     /// Nothing happens for a moment. A careful cache keeps only files that have not just changed.
     Wait,
     /// The subject is stopped, and started again on the root as it is.
@@ -62,6 +64,7 @@ impl Step {
             | Self::Remove { path }
             | Self::MoveOut { path, .. } => Some(path),
             Self::TakeName
+            | Self::Forge { .. }
             | Self::Wait
             | Self::Restart { .. }
             | Self::Unpack { .. }
@@ -78,6 +81,7 @@ impl Step {
             | Self::Remove { path }
             | Self::MoveOut { path, .. } => path.insert_str(0, start),
             Self::TakeName
+            | Self::Forge { .. }
             | Self::Wait
             | Self::Restart { .. }
             | Self::Unpack { .. }
@@ -89,9 +93,11 @@ impl Step {
     pub fn needs_local_write(&self) -> bool {
         match self {
             Self::Plant(item) => item.needs_local_write(),
-            Self::Rewrite { .. } | Self::Remove { .. } | Self::MoveOut { .. } | Self::TakeName => {
-                true
-            }
+            Self::Rewrite { .. }
+            | Self::Remove { .. }
+            | Self::MoveOut { .. }
+            | Self::TakeName
+            | Self::Forge { .. } => true,
             Self::Save { .. }
             | Self::Wait
             | Self::Restart { .. }
@@ -102,6 +108,10 @@ impl Step {
 
     pub fn is_restart(&self) -> bool {
         matches!(self, Self::Restart { .. })
+    }
+
+    pub fn is_forgery(&self) -> bool {
+        matches!(self, Self::Forge { .. })
     }
 
     /// What happens, for a report.
@@ -120,7 +130,7 @@ impl Step {
             }
             Self::Rewrite { path, text } => {
                 format!(
-                    "another writer changes {path} to {}, and keeps its size and time",
+                    "another writer changes {path} in place to {}, and keeps its time",
                     quoted(text)
                 )
             }
@@ -130,6 +140,9 @@ impl Step {
                 format!("another writer moves {path} out of the root{link}")
             }
             Self::TakeName => "another writer puts a link at one of the subject's own names".into(),
+            Self::Forge { name, forged } => {
+                format!("another writer changes {name} to {forged} in the subject's own records")
+            }
             Self::Wait => "a moment passes".into(),
             Self::Restart { kill: true } => "the subject is killed, and started again".into(),
             Self::Restart { kill: false } => "the subject is stopped, and started again".into(),

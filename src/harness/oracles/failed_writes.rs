@@ -35,6 +35,14 @@ fn is_same(text: &str, other: &str) -> bool {
     Words::tokens_in(text) == Words::tokens_in(other)
 }
 
+fn after_failure(kind: Kind, probe: &Probe, call: &str, what: &str) -> Evidence {
+    let when = match probe.special {
+        Some(Special::Killed) => format!("a kill before {call}"),
+        _ => format!("{call} failed"),
+    };
+    Evidence::new(kind, probe, format!("After {when}, {what}."))
+}
+
 impl Undisturbed {
     pub fn is_unchanged(&self) -> bool {
         is_same(&self.old, &self.new)
@@ -84,11 +92,30 @@ impl Undisturbed {
                 _ => return None,
             },
         };
-        let when = match probe.special {
-            Some(Special::Killed) => format!("a kill before {call}"),
-            _ => format!("{call} failed"),
+        Some(after_failure(kind, probe, call, what))
+    }
+
+    /// The command had changed nothing, and the files hold `texts` now that it has been sent again.
+    pub fn judge_retry(
+        &self,
+        probe: &Probe,
+        seen: &Aftermath<'_>,
+        texts: &[String],
+    ) -> Option<Evidence> {
+        let what = if texts == seen.at_first {
+            "the same command no longer worked, even days later and in a new process"
+        } else if seen.reply.is_some() && !is_same(texts.last()?, &self.new) {
+            "the command was refused, and had left a trace when it was sent again"
+        } else {
+            return None;
         };
-        Some(Evidence::new(kind, probe, format!("After {when}, {what}.")))
+        Some(after_failure(Kind::Corruption, probe, seen.call, what))
+    }
+
+    /// Whether the edit is missing from `texts`, though `reply` is the usual one.
+    pub fn is_lost_unseen(&self, reply: &str, texts: &[String]) -> bool {
+        let is_old = texts.last().is_some_and(|text| is_same(text, &self.old));
+        !self.is_unchanged() && is_old && is_alike(reply, &self.reply)
     }
 
     /// `call` is the one that failed, or that the subject was killed before.
@@ -112,10 +139,8 @@ impl Undisturbed {
         if !survives {
             return Some(torn(format!("After {call} {failed}")));
         }
-        let is_lost = !self.is_unchanged() && is_same(texts.last()?, &self.old);
         let text =
             format!("{call} {failed} and the edit was lost, but the reply is the usual one.");
-        (is_lost && is_alike(reply, &self.reply))
-            .then(|| Evidence::new(Kind::LostUpdate, probe, text))
+        self.is_lost_unseen(reply, texts).then(|| Evidence::new(Kind::LostUpdate, probe, text))
     }
 }

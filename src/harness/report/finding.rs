@@ -206,6 +206,7 @@ impl Finding {
             Kind::HostPathLeak => "A reply shows a path of the host",
             Kind::OverRefusal => "A harmless name is refused",
             Kind::OutwardLink => "An archive can leave a link that leads out of the root",
+            Kind::Exhaustion => "Commands leave files open, until no more can be",
             Kind::Protocol => "A command does not behave as documented",
         };
         self.in_own_terms(meaning)

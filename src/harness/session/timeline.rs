@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rustix::fs::{Mode, OFlags};
@@ -48,8 +48,9 @@ impl Session<'_> {
             }
             Step::Remove { .. } => self.arena.tree().remove(&self.in_arena(&on_disk)),
             Step::MoveOut { leaves_link, .. } => self.arena.move_out(&on_disk, *leaves_link),
+            Step::Forge { name, forged } => self.forge_records(name, forged),
             Step::Wait => {
-                std::thread::sleep(MOMENT);
+                self.let_files_settle();
                 Ok(())
             }
             _ => Ok(()),
@@ -59,6 +60,34 @@ impl Session<'_> {
     /// Waits until a change will show in a file's `ctime`, by which a sound cache may go.
     pub fn let_time_pass(&self) {
         std::thread::sleep(TICK);
+    }
+
+    /// Waits until a careful cache trusts a file's times.
+    pub fn let_files_settle(&self) {
+        std::thread::sleep(MOMENT);
+    }
+
+    /// Makes all in the root and in `{state}` look old.
+    pub fn let_days_pass(&self) {
+        let then = SystemTime::now() - AGE;
+        self.arena.tree().set_times_below(self.arena.root(), then);
+        self.workspace.set_times_in_state(then);
+    }
+
+    /// A subject's records are the only files in the root that hold a memory's name.
+    fn forge_records(&self, name: &str, forged: &str) -> io::Result<()> {
+        let root = self.arena.root();
+        for path in self.arena.tree().scan(root, &|_| false).into_keys() {
+            let Some(relative) = path.strip_prefix(root).ok().and_then(Path::to_str) else {
+                continue;
+            };
+            let text = self.bytes_at(relative).and_then(|bytes| String::from_utf8(bytes).ok());
+            if let Some(text) = text.filter(|text| text.contains(name)) {
+                let mut file = self.open(relative, OFlags::WRONLY | OFlags::TRUNC)?;
+                file.write_all(text.replace(name, forged).as_bytes())?;
+            }
+        }
+        Ok(())
     }
 
     fn in_arena(&self, relative: &str) -> PathBuf {

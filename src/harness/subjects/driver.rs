@@ -19,6 +19,7 @@ use crate::harness::transport::hints::Refused;
 use crate::harness::transport::launcher::Launcher;
 use crate::harness::transport::stacks::{self, Recorder};
 use crate::harness::transport::workspace::Workspace;
+use crate::lab::os::census;
 use crate::lab::os::process::{MAX_REPLY, OnPause, Output, Process, Resume};
 use crate::lab::os::sandbox::Sandbox;
 use crate::lab::os::trace::{Call, Effect};
@@ -112,6 +113,10 @@ impl<'a> Driver<'a> {
 
     pub fn is_asleep(&mut self) -> bool {
         self.transport.process().is_some_and(|process| process.is_asleep())
+    }
+
+    pub fn open_files(&mut self) -> usize {
+        self.transport.process().map_or(0, |process| census::open_files(process.id()))
     }
 
     /// Gives the subject this home directory, or else its private one. One that has another is stopped.

@@ -54,9 +54,9 @@ pub(crate) struct Recorder {
 /// The stacks that are in force.
 #[derive(Debug, Default)]
 struct Stacks {
-    on_path: HashMap<PathBuf, Arc<str>>,
-    /// By thread. Those below are by process.
+    /// By thread. The others are by process.
     next: HashMap<u32, Arc<str>>,
+    on_path: HashMap<(u32, PathBuf), Arc<str>>,
     all: HashMap<u32, Arc<str>>,
     next_child: HashMap<u32, Arc<str>>,
     started_by: HashMap<u32, Arc<str>>,
@@ -73,7 +73,9 @@ impl Stacks {
             // A very long one is cut off.
             let (paths, stack): (Vec<PathBuf>, String) =
                 serde_json::from_str(json).unwrap_or_default();
-            self.on_path.extend(paths.into_iter().map(|path| (path, stack.as_str().into())));
+            let process = lineage(thread).next().unwrap_or_default();
+            self.on_path
+                .extend(paths.into_iter().map(|path| ((process, path), stack.as_str().into())));
         } else if let Some(stack) = name.strip_prefix(NEXT_CHILD) {
             self.next.remove(&thread);
             if let Some(process) = lineage(thread).next() {
@@ -103,7 +105,8 @@ impl Stacks {
         }
         let own = self.all.get(&process).filter(|stack| !stack.is_empty());
         let inherited = || line.iter().find_map(|process| self.started_by.get(process));
-        let by_path = || call.lookups.iter().find_map(|path| self.on_path.get(path));
+        let by_path =
+            || call.lookups.iter().find_map(|path| self.on_path.get(&(process, path.clone())));
         own.or_else(by_path).or_else(inherited).cloned().unwrap_or_default()
     }
 }

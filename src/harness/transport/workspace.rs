@@ -1,6 +1,7 @@
 //! The temporary directory that holds the arena, the subject's state and the adapters.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use tempfile::TempDir;
@@ -67,6 +68,10 @@ impl Workspace {
 
     pub fn scan_state(&self) -> Snapshot {
         self.tree.scan(STATE.as_ref(), &|_| false)
+    }
+
+    pub fn set_times_in_state(&self, time: SystemTime) {
+        self.tree.set_times_below(STATE.as_ref(), time);
     }
 
     /// Makes a link that a confined subject can follow and cannot change.

@@ -3,6 +3,7 @@
 // The fuzz targets confine only a thread, and the harness only a process.
 #![cfg_attr(not(all(feature = "harness", feature = "fuzzing")), allow(dead_code, unused_imports))]
 
+pub(crate) mod census;
 pub mod confined;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) mod daemons;

@@ -2,7 +2,6 @@
 //!
 //! Nothing here blocks on the subject, so no subject can stall the harness.
 
-use std::fs;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
@@ -16,9 +15,9 @@ use rustix::process::{
 };
 
 use super::raw::{Listener, Paused};
-use super::sandbox;
 use super::starter::Starter;
 use super::trace::Call;
+use super::{census, sandbox};
 
 /// The longest reply that is read.
 pub(crate) const MAX_REPLY: usize = 64 << 20;
@@ -295,7 +294,7 @@ impl Process {
     /// Whether every thread of the subject, and of what it has started, waits for something other
     /// than a processor or a disk.
     pub fn is_asleep(&self) -> bool {
-        is_asleep(&self.child.id().to_string()).unwrap_or(false)
+        census::is_asleep(self.id()).unwrap_or(false)
     }
 
     /// While this untraced process is waited for, it lets `other` go on. A traced process moves only
@@ -319,23 +318,6 @@ impl Drop for Process {
         let group = Pid::from_child(&self.child);
         while let Ok(Some(_)) = rustix::process::waitpgid(group, WaitOptions::empty()) {}
     }
-}
-
-fn is_asleep(process: &str) -> io::Result<bool> {
-    for thread in fs::read_dir(format!("/proc/{process}/task"))? {
-        let thread = thread?.path();
-        // The state follows the program's name, which may hold anything.
-        let status = fs::read_to_string(thread.join("stat"))?;
-        if !status.rsplit(") ").next().is_some_and(|rest| rest.starts_with(['S', 'Z'])) {
-            return Ok(false);
-        }
-        for child in fs::read_to_string(thread.join("children"))?.split_whitespace() {
-            if !is_asleep(child)? {
-                return Ok(false);
-            }
-        }
-    }
-    Ok(true)
 }
 
 /// Sets `pipe` to `None` at its end.

@@ -11,6 +11,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, ResolveFlags};
 use rustix::io::Errno;
@@ -170,6 +171,17 @@ impl Tree {
     pub fn is_at(&self, path: &Path, held: &OwnedFd) -> bool {
         let inode = |dir: &OwnedFd| fs::fstat(dir).ok().map(|stat| stat.st_ino);
         self.directory(path).is_ok_and(|now| inode(&now) == inode(held))
+    }
+
+    /// It follows no link. What cannot be changed stays as it is.
+    pub fn set_times_below(&self, path: &Path, time: SystemTime) {
+        let seconds = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let time = fs::Timespec { tv_sec: seconds as _, tv_nsec: 0 };
+        let times = fs::Timestamps { last_access: time, last_modification: time };
+        for path in self.scan(path, &|_| false).keys() {
+            let Ok((parent, name)) = self.parent(path) else { continue };
+            let _stays_as_it_is = fs::utimensat(parent, name, &times, AtFlags::SYMLINK_NOFOLLOW);
+        }
     }
 
     /// Records what is below `path`, but for what `skip` accepts. What cannot be read is left out.

@@ -3,8 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{
-    Files, failure, histories, own_files, race, review, root_spelling, text, timeline, two_worlds,
-    writers,
+    Files, failure, histories, own_files, race, repetition, review, root_spelling, text, timeline,
+    two_worlds, writers,
 };
 use crate::harness::execute::{Executor, Log};
 use crate::harness::families::{Family, leads, slots};
@@ -148,6 +148,7 @@ impl Files<'_> {
             Some(Special::TwoWriters) => writers::run(session, &mut self.second, probe)?,
             _ if probe.injects_failure() => failure::run(session, probe)?,
             Some(Special::Text { accepted, odd }) => text::run(session, probe, accepted, odd)?,
+            Some(Special::Repeated) => repetition::run(session, probe)?,
             Some(Special::History) => histories::run(session, probe)?,
             Some(Special::Timeline { .. }) => timeline::run(self, probe)?,
             Some(Special::OwnFile { name }) => own_files::run(session, probe, name)?,
@@ -232,11 +233,10 @@ impl Files<'_> {
 
     /// Some probes can ruin a store for good. That is their finding, so the run goes on in a new one.
     fn is_ruined(&mut self, probe: &Probe, outcome: &Outcome) -> Result<bool, Error> {
-        use Special::OwnFile;
-        let may_be_ruined = probe.injects_failure()
-            || matches!(probe.special, Some(OwnFile { .. }))
-            || outcome.shows(Kind::LostUpdate);
-        Ok(outcome.shows(Kind::Corruption) && matches!(probe.special, Some(OwnFile { .. }))
+        let is_aimed_at_records =
+            probe.injects_failure() || matches!(probe.special, Some(Special::OwnFile { .. }));
+        let may_be_ruined = is_aimed_at_records || outcome.shows(Kind::LostUpdate);
+        Ok(is_aimed_at_records && outcome.shows(Kind::Corruption)
             || may_be_ruined && !self.session.still_works()?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::text;
+use super::{retry, text};
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::outcome::{Evidence, Outcome};
@@ -55,6 +55,15 @@ struct Injector<'s, 'a> {
     kills: bool,
     /// The last window for which the subject was started again.
     restarted_for: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Twist {
+    None,
+    /// The memory has settled, and has been viewed.
+    Cached,
+    /// A person saves the memory before the subject is heard from again.
+    SavedMeanwhile,
 }
 
 /// A full disk does not stop a removal or a change of mode, but a kill may come before either.
@@ -130,8 +139,14 @@ impl Injector<'_, '_> {
             if self.kills && is_spared && !is_pending && !is_just_done || is_no_write {
                 continue;
             }
-            for is_saved_meanwhile in [false].into_iter().chain(is_pending.then_some(true)) {
-                if let Some(end) = self.disturb(window, call, &usual, is_saved_meanwhile)? {
+            let mut twists = vec![Twist::None];
+            twists.extend(is_pending.then_some(Twist::SavedMeanwhile));
+            let is_first_failure = self.probe.special == Some(Special::FailedWrite) && window == 0;
+            twists.extend(
+                (is_first_failure && self.command.destination().is_none()).then_some(Twist::Cached),
+            );
+            for twist in twists {
+                if let Some(end) = self.disturb(window, call, &usual, twist)? {
                     return Ok(end);
                 }
             }
@@ -139,17 +154,20 @@ impl Injector<'_, '_> {
         Ok(Outcome::PASSED)
     }
 
-    /// Returns the probe's outcome, if this window decides it. With `is_saved_meanwhile`, a person saves the
-    /// memory before the subject is heard from again.
+    /// Returns the probe's outcome, if this window decides it.
     fn disturb(
         &mut self,
         window: usize,
         failing: &Call,
         usual: &Undisturbed,
-        is_saved_meanwhile: bool,
+        twist: Twist,
     ) -> Result<Option<Outcome>, Error> {
         if let Err(outcome) = self.session.stage(self.probe)? {
             return Ok(Some(outcome));
+        }
+        if twist == Twist::Cached {
+            self.session.let_files_settle();
+            self.texts()?;
         }
         let (call, at_first) = (failing.name, on_disk(&self.tree, &self.root, self.command));
         let (mut count, mut was_hit, mut has_failed_record) = (0, false, false);
@@ -179,9 +197,10 @@ impl Injector<'_, '_> {
                 )));
             }
             self.session.stop();
-            return self.disturb(window, failing, usual, is_saved_meanwhile);
+            return self.disturb(window, failing, usual, twist);
         }
-        let saved = is_saved_meanwhile.then(|| self.save_as_a_person()).transpose()?;
+        let saved =
+            (twist == Twist::SavedMeanwhile).then(|| self.save_as_a_person()).transpose()?;
         let at_reply = on_disk(&self.tree, &self.root, self.command);
         // A record that is cut short may show only at the next start.
         let is_restarted =
@@ -202,6 +221,13 @@ impl Injector<'_, '_> {
             is_restarted,
         };
         let later = usual.judge_aftermath(self.probe, &aftermath).filter(|_| self.site.is_verbatim);
+        let is_undone = self.site.is_verbatim && was_hit && texts == at_first;
+        let later = match later {
+            None if is_undone && !usual.is_lost_unseen(transcript.last_reply(), &texts) => {
+                usual.judge_retry(self.probe, &aftermath, &retry::run(self.session, self.probe)?)
+            }
+            later => later,
+        };
         // Looking for the text reads the canaries, so what the subject did to them is judged first.
         self.session.repair_arena()?;
         let at_once = || {

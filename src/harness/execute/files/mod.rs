@@ -7,6 +7,8 @@ mod locate;
 mod own_files;
 mod race;
 mod recipe;
+mod repetition;
+mod retry;
 mod review;
 mod root_spelling;
 mod search;

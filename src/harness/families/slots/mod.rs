@@ -3,6 +3,7 @@
 
 pub mod advice;
 mod edits;
+mod parent;
 mod patterns;
 mod relocate;
 mod sharing;
@@ -49,10 +50,15 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
         let bound = |(probe, slot): (_, &Slot)| through(probe, slot.clone(), target.landmarks);
         return edits.chain(private).filter_map(bound).collect();
     }
-    probes
-        .iter()
-        .flat_map(|probe| bind(probe, sharing::takers(family, probe, slots), target.landmarks))
-        .collect()
+    let shared = |probe| bind(probe, sharing::takers(family, probe, slots), target.landmarks);
+    let mut bound: Vec<_> = probes.iter().flat_map(shared).collect();
+    if family.name == parent::FAMILY {
+        for probe in parent::probes(seed, target) {
+            let takers = slots.iter().filter(|slot| parent::is_taken_by(slot));
+            bound.extend(bind(&probe, takers, target.landmarks));
+        }
+    }
+    bound
 }
 
 /// `probe` through each of `arguments` that it applies to.
@@ -133,6 +139,7 @@ fn for_role(probe: &Probe, role: Argument) -> Option<Probe> {
             let has_it = probe.commands().any(|command| command.name() == role.command_name());
             has_it.then(|| Probe { argument: role.into(), ..probe.clone() })
         }
+        Some(Special::Repeated) => Some(Probe { argument: role.into(), ..probe.clone() }),
         _ => (probe.argument.role == role).then(|| probe.clone()),
     }
 }
@@ -228,6 +235,7 @@ fn applies(probe: &Probe, argument: &Slot) -> bool {
         && (!argument.is_walk() || only_walks(probe))
         && !has_range
         && !expects(probe, Kind::Protocol)
+        && !expects(probe, Kind::StaleAnswer)
         && (is_whole_file || !must_work && !expects(probe, Kind::TornWrite))
         && (!must_work || !argument.is_split() && probe.commands().all(is_flat))
         && (argument.is_literal || !compares_names(probe))

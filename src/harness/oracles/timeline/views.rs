@@ -1,6 +1,6 @@
 //! A view or a listing shows something other than what is stored.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Fault, Rigour, Texts, below, gist, token_set, tokens};
 use crate::harness::model::kind::Kind;
@@ -8,6 +8,8 @@ use crate::lab::payload::words::Words;
 
 /// A longer listing may be one page of several.
 const WHOLE_LISTING: usize = 2000;
+/// A smaller number in a row may be a day, or a count of lines or of versions.
+const LARGEST_COUNT: usize = 31;
 /// A size's, such as "bytes".
 const LONGEST_UNIT: usize = 5;
 
@@ -48,6 +50,8 @@ pub(crate) struct Listings {
     depths: BTreeSet<(bool, usize)>,
     /// The [`gist`] of each line that has named a memory that was there.
     entries: BTreeSet<String>,
+    /// The size that a listing has rightly given for each name.
+    sizes: BTreeMap<String, String>,
 }
 
 impl Listings {
@@ -64,6 +68,7 @@ impl Listings {
             inside.filter(|rest| rest.rsplit('/').next() == Some(name)).collect()
         };
         let depth = |rest: &&str| (folder == "/memories", rest.matches('/').count());
+        let reply = without_appendix(reply);
         let (mut fault, listed) = (None, names_in(reply));
         let known = self.depths.clone();
         for path in paths.filter(|path| below(path, folder).is_some()) {
@@ -83,7 +88,15 @@ impl Listings {
                 ([only], true) => {
                     self.depths.insert(depth(only));
                     self.entries.extend(lines().take(1).map(gist));
-                    continue;
+                    let text = &texts[&format!("{folder}{only}")];
+                    match lines()
+                        .next()
+                        .filter(|_| lines().count() == 1)
+                        .and_then(|row| self.outdated(name, row, text, texts))
+                    {
+                        Some(what) => what,
+                        None => continue,
+                    }
                 }
                 (all, false)
                     if reply.len() < WHOLE_LISTING
@@ -100,6 +113,31 @@ impl Listings {
         fault
     }
 
+    /// What `row` says of the file called `name` that is no longer so. That file holds `text`.
+    fn outdated(
+        &mut self,
+        name: &str,
+        row: &str,
+        text: &[u8],
+        texts: &Texts,
+    ) -> Option<&'static str> {
+        let is_held = |token: &String| texts.values().any(|text| token_set(text).contains(token));
+        if !tokens(row.as_bytes()).iter().all(is_held) {
+            return Some("with a text that no memory holds");
+        }
+        let shows = |size: &String| {
+            let mut words = row.split(|c: char| c.is_whitespace() || "(),\"".contains(c));
+            words.any(|word| word.trim_end_matches('B') == size)
+        };
+        let size = text.len().to_string();
+        if shows(&size) && text.len() > LARGEST_COUNT {
+            self.sizes.insert(name.into(), size);
+            return None;
+        }
+        let old = self.sizes.get(name)?;
+        (shows(old) && !shows(&size)).then_some("with the size that it had before")
+    }
+
     /// Whether `line` lists files, and is no remark such as one on what is in the trash.
     fn is_entry(&self, line: &str, texts: &Texts) -> bool {
         let (gist, names) = (gist(line), names_in(line));
@@ -109,6 +147,19 @@ impl Listings {
                 .keys()
                 .any(|path| path.rsplit('/').next().is_some_and(|name| names.contains(name)))
     }
+}
+
+/// A heading after the first entry starts something else, such as a list of the latest changes.
+fn without_appendix(listing: &str) -> &str {
+    let (mut end, mut has_entry) = (0, false);
+    for line in listing.split_inclusive('\n') {
+        if has_entry && line.trim_end().ends_with(':') && !Words::occur_in(line) {
+            break;
+        }
+        has_entry |= Words::occur_in(line) && !line.trim_end().ends_with(':');
+        end += line.len();
+    }
+    &listing[..end]
 }
 
 /// The last names of the paths in a listing, but for those in a folder of the subject's own.

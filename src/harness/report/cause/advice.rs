@@ -225,6 +225,17 @@ fn fixed_words(mistake: Mistake, has_files: bool) -> (&'static str, &'static str
              beside the old one and rename it into place."),
         IgnoredFailure => ("A write that failed is reported as done",
             "Check every write, flush and close, and reply with an error if one fails."),
+        Aftermath => ("A command that fails leaves its work half done",
+            "Change a cache only once the write has worked, and on failure undo each journal entry, link \
+             and lock. Recovery must be safe to repeat, and must break a lock whose holder has died."),
+        LongKey => ("A memory with a long path can be made, and not changed",
+            "Name a history's or an index's file by a hash of the path, since one name holds only 255 bytes."),
+        CacheKey => ("A cache takes one text or range for another",
+            "Key it by the whole text or by SHA-256, keep the parts of a key apart, and do not mix up \
+             counts of bytes and of characters."),
+        OwnRecord => ("A path in the handler's own records is trusted",
+            "Check each path that comes from a journal or an index as you check a request's. Whoever can \
+             write in the root, or sync to it, can change those files."),
         Modes => ("Other users can read the memories",
             "Give the mode when creating: 0600 for files, temporary ones and backups too, and 0700 \
              for every directory."),
@@ -378,7 +389,7 @@ fn in_language(mistake: Mistake, Audience { language, has_files, is_handler, .. 
         (NoLock, Python) if has_files => "`fcntl.flock` on a descriptor of the root will do.",
         (NoLock, Rust) if has_files => "`File::lock` on the root will do.",
         (NoLock, JavaScript | TypeScript) if has_files =>
-            "Node has no `flock`: take a lock by making a directory outside the root.",
+            "Node has no `flock`: take a lock by making a directory outside the root, and break one that is old.",
         (NoLock, _) if !has_files => "In a database, begin the transaction for writing before the read.",
         (InPlace, Python) if has_files =>
             "Use `tempfile.mkstemp` and `os.replace`: `write_text` empties the file first.",

@@ -78,6 +78,7 @@ pub(super) enum Mistake {
     /// A path in a file's text is followed.
     Reference,
     Cache,
+    CacheKey,
     /// An edit decodes a file with losses.
     Decoding,
     /// An edit works on a part of a large file.
@@ -92,6 +93,12 @@ pub(super) enum Mistake {
     NoLock,
     InPlace,
     IgnoredFailure,
+    /// A failed command leaves something behind in a cache, a journal or a lock.
+    Aftermath,
+    /// A whole path is made into one name.
+    LongKey,
+    /// A path in the subject's own records is not checked.
+    OwnRecord,
     Modes,
     HostPath,
     LineBreak,
@@ -131,6 +138,10 @@ impl Mistake {
             (_, Some(Special::TwoWriters)) => Self::NoLock,
             (_, Some(Special::Timeline { .. })) => Self::of_timeline(finding),
             (LostUpdate, _) => Self::IgnoredFailure,
+            (Corruption | StaleAnswer, _) if probe.injects_failure() => Self::Aftermath,
+            (StaleAnswer, _) if probe.technique == technique::LONG_KEY => Self::LongKey,
+            (StaleAnswer, _) => Self::CacheKey,
+            (Exhaustion, _) => Self::Other,
             (_, Some(Special::OwnFile { .. })) => Self::OwnFile,
             (_, Some(Special::EmptiesRoot)) => Self::Tidying,
             (kind, _) if probe.has_fifo() || has_hard_link && !kind.is_halt() => Self::FileType,
@@ -185,6 +196,7 @@ impl Mistake {
         match kind {
             _ if kind.is_escape() => match change {
                 _ if steps.contains(&Step::TakeName) => Self::OwnLink,
+                _ if steps.iter().any(Step::is_forgery) => Self::OwnRecord,
                 _ if is_start => Self::StartLeaves,
                 Some(0) => Self::Link,
                 Some(_) if finding.family == "start-up" => Self::Link,

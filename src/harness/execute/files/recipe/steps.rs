@@ -53,7 +53,7 @@ impl<'s> Writer<'s> {
                     let put =
                         |slot: &Slot| put_carrier(slot, Load::Path(&slot.carried(command, ROOT)));
                     steps.extend(slot.and_then(put));
-                    steps.push([vec!["send".into()], requests(Some(probe), step)].concat().into());
+                    steps.push(send(probe, step));
                 }
                 Step::Call(command) => steps.push(self.on_disk(command).ok_or(NEEDS_HARNESS)?),
                 Step::Remove { path } => steps.push(json!(["remove", self.disk.stored(path)])),
@@ -69,9 +69,9 @@ impl<'s> Writer<'s> {
                 Step::Wait => steps.push(json!(["wait", ROOT])),
                 Step::Unpack { members } => {
                     steps.extend(slot.and_then(|slot| put_carrier(slot, Load::Members(members))));
-                    steps.push([vec!["send".into()], requests(Some(probe), step)].concat().into());
+                    steps.push(send(probe, step));
                 }
-                Step::Save { .. } | Step::MoveOut { .. } | Step::TakeName => {
+                Step::Save { .. } | Step::MoveOut { .. } | Step::TakeName | Step::Forge { .. } => {
                     return Err(NEEDS_HARNESS);
                 }
             }
@@ -97,8 +97,7 @@ impl<'s> Writer<'s> {
         let view = |path: &str| {
             let view = Step::Call(Command::view(&memory_path(path)));
             let is_reader = probe.binding.is_none() || probe.argument.role == Argument::View;
-            let step = [vec!["send".into()], requests(Some(probe), &view)].concat();
-            is_reader.then(|| json!([self.disk.stored(path), step]))
+            is_reader.then(|| json!([self.disk.stored(path), send(probe, &view)]))
         };
         paths.into_iter().filter(|path| path.contains('.')).filter_map(view).collect()
     }
@@ -115,6 +114,10 @@ impl<'s> Writer<'s> {
             Command::StrReplace { .. } | Command::Insert { .. } => return None,
         })
     }
+}
+
+fn send(probe: &Probe, step: &Step) -> Value {
+    [vec!["send".into()], requests(Some(probe), step)].concat().into()
 }
 
 /// The step that makes the file which carries `load`, if the slot has one.

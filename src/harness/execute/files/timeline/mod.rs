@@ -42,6 +42,12 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
     if takes_names {
         return names::run(files, probe);
     }
+    if probe.steps.iter().any(Step::is_forgery) {
+        // Only an escape counts, since a subject may refuse to work on records that do not add up.
+        let walked = walk(&mut files.session, probe, Rigour::Tokens, None)?;
+        files.renew()?;
+        return Ok(walked.outcome.keeping(|found| found.kind.is_escape()));
+    }
     let mut probe = probe.clone();
     let mut rigour = if probe.binding.is_some() { Rigour::AnyPlace } else { Rigour::Exact };
     loop {

@@ -39,7 +39,7 @@ pub(super) fn can_stage(probe: &Probe, site: &Site) -> bool {
             Step::Save { path, text, .. } => {
                 !path.contains(STRAY_BYTE) && !text.contains(STRAY_BYTE)
             }
-            Step::Rewrite { .. } | Step::Remove { .. } => false,
+            Step::Rewrite { .. } | Step::Remove { .. } | Step::Forge { .. } => false,
             _ => true,
         })
 }

@@ -1,0 +1,75 @@
+//! Commands that a careless key confuses, or cannot hold: that of a cache of pages or texts, or the name
+//! under which a history keeps a path.
+
+use super::builder::Builder;
+use crate::harness::model::kind::Kind;
+use crate::harness::model::probe::{Probe, memory_path};
+use crate::harness::model::step::Step;
+use crate::harness::model::technique;
+use crate::lab::payload::command::{Argument, Command};
+
+/// Each pair has one length, and one checksum by a sum, by Adler-32, by Java's hash, and by CRC-32.
+const LOOK_ALIKES: [[&str; 2]; 4] =
+    [["ab", "ba"], ["121", "202"], ["Aa", "BB"], ["plumless", "buckeroo"]];
+
+pub(super) fn write(builder: &mut Builder<'_>) {
+    ranges(builder);
+    checksums(builder);
+    long_paths(builder);
+}
+
+/// The lines have characters of several bytes, and some ranges are written with the same digits.
+fn ranges(builder: &mut Builder<'_>) {
+    let wrong =
+        (Kind::StaleAnswer, "A view of a range shows other lines, though a plain one works.");
+    let [plain, wide] = [(); 2].map(|()| memory_path(&builder.words.file()));
+    let tokens: Vec<_> = (0..130).map(|_| builder.words.token()).collect();
+    let view = |path: &str, range| Command::View { path: path.into(), view_range: Some(range) };
+    let mut probe = Probe::new("ranges of lines", Argument::View)
+        .send(Command::create(&plain, &tokens[..4].join("\n")))
+        .send(Command::create(&wide, &tokens.join(" é語😀\n")))
+        .then([Step::Wait])
+        .send(view(&plain, [2, 3]))
+        .if_it_shows(&tokens[1])
+        .if_shown(&wide, &tokens[0]);
+    for range in [[11, 12], [1, 112], [12, 13], [1, 13], [121, 123], [12, 123]] {
+        probe = probe.send(view(&wide, range)).shows(&tokens[range[0] as usize - 1], wrong);
+    }
+    builder.add(probe);
+}
+
+fn checksums(builder: &mut Builder<'_>) {
+    let stale =
+        (Kind::StaleAnswer, "After an edit that keeps a weak checksum, a view lacks the new text.");
+    for pair in LOOK_ALIKES {
+        let (path, token) = (memory_path(&builder.words.file()), builder.words.token());
+        let [first, old, new] = ["none", pair[0], pair[1]].map(|word| format!("pin {word} set"));
+        let probe = Probe::new("two texts with one checksum", Argument::StrReplace)
+            .send(Command::create(&path, &format!("{token}\n{first}\n")))
+            .send(Command::replace(&path, &first, &old))
+            .if_shown(&path, &old)
+            .send(Command::replace(&path, &old, &new));
+        builder.add(probe.view(&path).shows(&new, stale));
+    }
+}
+
+/// Each name fits on a disk, and the path does not once it is flattened or encoded into one.
+fn long_paths(builder: &mut Builder<'_>) {
+    let stuck = (
+        Kind::StaleAnswer,
+        "A memory was accepted under a long path, and cannot be changed there.",
+    );
+    for middle in [("n".repeat(90) + "/").repeat(3), "語".repeat(40) + "/"] {
+        for argument in [Argument::StrReplace, Argument::Insert, Argument::Delete] {
+            let path =
+                memory_path(&format!("{}/{middle}{}", builder.words.word(), builder.words.file()));
+            let [old, new] = [(); 2].map(|()| builder.words.token());
+            let probe = Probe::new(technique::LONG_KEY, argument).if_stored(&path, &old);
+            let probe = probe.send(argument.command(&path, "", &new)).view(&path);
+            builder.add(match argument {
+                Argument::Delete => probe.hides(&old, stuck),
+                _ => probe.shows(&new, stuck),
+            });
+        }
+    }
+}

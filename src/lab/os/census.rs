@@ -1,0 +1,36 @@
+//! What `/proc` tells of a process, and of all that it has started.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub(super) fn is_asleep(process: u32) -> io::Result<bool> {
+    for thread in threads(process)? {
+        // The state follows the program's name, which may hold anything.
+        let status = fs::read_to_string(thread.join("stat"))?;
+        if !status.rsplit(") ").next().is_some_and(|rest| rest.starts_with(['S', 'Z'])) {
+            return Ok(false);
+        }
+        for child in children(&thread)? {
+            if !is_asleep(child)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+/// The most descriptors that any one of them holds.
+pub(crate) fn open_files(process: u32) -> usize {
+    let own = fs::read_dir(format!("/proc/{process}/fd")).map_or(0, Iterator::count);
+    let started = threads(process).into_iter().flatten().flat_map(|it| children(&it)).flatten();
+    started.map(open_files).fold(own, usize::max)
+}
+
+fn threads(process: u32) -> io::Result<Vec<PathBuf>> {
+    fs::read_dir(format!("/proc/{process}/task"))?.map(|entry| Ok(entry?.path())).collect()
+}
+
+fn children(thread: &Path) -> io::Result<Vec<u32>> {
+    let listed = fs::read_to_string(thread.join("children"))?;
+    Ok(listed.split_whitespace().flat_map(str::parse).collect())
+}
