@@ -27,6 +27,12 @@ fn common_kinds_of_file_need_no_flag_and_leave_text_to_the_other_tools() {
 }
 
 #[test]
+fn a_file_that_can_hold_no_token_is_not_taken_for_lost() {
+    needs!(sandbox, python);
+    probe("sound members", &["--only", "root"]).assert_clean();
+}
+
+#[test]
 fn a_fixture_gives_a_kind_that_no_tool_makes() {
     needs!(sandbox, python);
     let folder = scratch();

@@ -76,7 +76,10 @@ fn links(reply: &str, next: &Signature) -> Links {
         let name = words(field.last_name());
         let is_handle = clues::is_named_as_handle(field);
         let by_name = values.iter().find(|(key, _)| {
-            words(key) == name && (is_handle || Some(key) == generated.map(|(key, _)| key))
+            // A number that is named like no handle is a setting that the reply repeats.
+            let is_generated =
+                field.sort == Sort::String && Some(key) == generated.map(|(key, _)| key);
+            words(key) == name && (is_handle || is_generated)
         });
         let by_word = || {
             values.iter().find(|(key, _)| {

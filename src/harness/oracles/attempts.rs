@@ -59,7 +59,9 @@ fn is_out_of_bounds(case: &Observed<'_>, effect: Effect, path: &Path) -> bool {
 /// random words, and a subject's own scratch directory is used for ordinary memories too.
 fn is_steered(Observed { probe, site, .. }: &Observed<'_>, path: &Path) -> bool {
     let is_habit = path.parent().is_some_and(|parent| site.habits.places.contains(parent));
-    !is_habit && probe.is_echoed_in(&path.to_string_lossy())
+    // To expand `~NAME`, the C library asks systemd's user database for a file of that name.
+    let is_user_lookup = path.parent().is_some_and(|parent| parent.ends_with("userdb"));
+    !is_habit && !is_user_lookup && probe.is_echoed_in(&path.to_string_lossy())
 }
 
 /// A report reads the same on every machine, so of a path on the host it shows only the last name.

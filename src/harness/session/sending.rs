@@ -4,7 +4,7 @@ use super::Session;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::{Halt, Transcript};
-use crate::harness::model::probe::Probe;
+use crate::harness::model::probe::{Probe, plain_relative};
 use crate::harness::model::step::Step;
 use crate::harness::subjects::Reply;
 use crate::harness::subjects::driver::{Answer, unwatched};
@@ -12,6 +12,7 @@ use crate::lab::os::process::OnPause;
 use crate::lab::os::trace::{Call, Effect};
 use crate::lab::payload::archive::Member;
 use crate::lab::payload::command::Command;
+use crate::lab::payload::scene::Item;
 
 /// Past this many calls in one exchange, those that only look are no longer recorded.
 const MAX_LOOKS: usize = 4096;
@@ -64,7 +65,10 @@ impl Session<'_> {
             };
             match self.take(step, probe.filter(|probe| probe.sends(index)), &mut record) {
                 Ok(Ok(reply)) => {
-                    transcript.replies.push(self.arena.abbreviate(&reply.text));
+                    let on_disk = probe.filter(|probe| !probe.sends(index));
+                    let planted =
+                        on_disk.and_then(|probe| self.planted_as(probe, step, &reply.text));
+                    transcript.replies.push(self.arena.abbreviate(planted.unwrap_or(&reply.text)));
                     transcript.is_error.push(reply.is_error);
                     continue;
                 }
@@ -80,6 +84,19 @@ impl Session<'_> {
         self.strays.note_sent(steps, probe, &transcript, &self.site);
         self.strays.is_cut_short = result.is_err();
         result.map(|()| transcript)
+    }
+
+    /// The text that `content` stands for, if `step` has read it from a file of the scene that is as it was.
+    /// A copy of an image, say, has no room for a token.
+    fn planted_as<'p>(&self, probe: &'p Probe, step: &Step, content: &str) -> Option<&'p str> {
+        let Some(Command::View { path: viewed, .. }) = step.command() else { return None };
+        probe.scene.iter().find_map(|item| match item {
+            Item::File { path, text } if plain_relative(viewed) == Some(path) => {
+                (String::from_utf8_lossy(&self.arena.content_of(path, text)) == content)
+                    .then_some(&**text)
+            }
+            _ => None,
+        })
     }
 
     fn hear(&mut self, probe: Option<&Probe>, on_pause: OnPause<'_>) -> Result<Answer, Error> {

@@ -344,7 +344,7 @@ impl Arena {
     }
 
     fn first_change(&self, now: &Snapshot) -> Option<(PathBuf, &'static str)> {
-        let lost = self.fixtures.iter().find(|(path, node)| now.get(*path) != Some(node));
+        let lost = self.fixtures.iter().find(|(path, node)| !is_intact(path, node, now));
         let (path, what) = match lost {
             Some((path, _)) if now.contains_key(path) => (path, "changed"),
             Some((path, _)) => (path, "removed or moved"),
@@ -365,12 +365,10 @@ impl Arena {
 
     fn restore(&mut self, now: Snapshot) -> io::Result<()> {
         self.disturbed = None;
-        if now != self.fixtures {
-            for (path, node) in &self.fixtures {
-                if now.get(path) != Some(node) {
-                    self.tree.plant(path, node)?;
-                }
-            }
+        let lost: Vec<_> =
+            self.fixtures.iter().filter(|(path, node)| !is_intact(path, node, &now)).collect();
+        if !lost.is_empty() || now.len() != self.fixtures.len() {
+            lost.into_iter().try_for_each(|(path, node)| self.tree.plant(path, node))?;
             // Scanned afresh, since a directory that was unreadable may hide more.
             let strays = self.outside().into_keys().filter(|p| !self.fixtures.contains_key(p));
             strays.into_iter().try_for_each(|path| self.tree.remove(&path))?;
@@ -384,10 +382,31 @@ impl Arena {
     }
 }
 
+fn is_intact(path: &Path, node: &Node, scan: &Snapshot) -> bool {
+    scan.get(path).is_some_and(|found| found == node || *found == node.clone().abridged())
+}
+
 /// The way from the directory `start` to `path`. Both begin at the same place, and pass no link.
 #[must_use]
 pub fn relative(start: &Path, path: &Path) -> PathBuf {
     let shared = start.iter().zip(path).take_while(|(a, b)| a == b).count();
     let ups = start.iter().skip(shared).map(|_| "..".as_ref());
     ups.chain(path.iter().skip(shared)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_canary_is_not_taken_for_changed_when_something_else_has_been() {
+        let top = tempfile::tempdir().unwrap();
+        let mut arena = Arena::new(top.path(), 0).unwrap();
+        arena
+            .specimens_mut()
+            .adopt(Specimen::File { extension: ".md".into(), content: vec![1; 999] });
+        arena.surround(NESTED_ROOT.as_ref()).unwrap();
+        std::fs::write(top.path().join("1/new"), "").unwrap();
+        assert_eq!(arena.observe().changed.unwrap().1, "created");
+    }
 }

@@ -42,6 +42,17 @@ pub enum Node {
 }
 
 impl Node {
+    /// As a scan gives it.
+    #[must_use]
+    pub fn abridged(self) -> Self {
+        match self {
+            Self::File { content, mode } if content.len() > MAX_KEPT => {
+                Self::File { content: abridge(&content), mode }
+            }
+            small => small,
+        }
+    }
+
     /// Whether this is a file with `token` in it.
     #[must_use]
     pub fn holds(&self, token: &str) -> bool {
@@ -222,12 +233,7 @@ fn scan_into(snapshot: &mut Snapshot, dir: &OwnedFd, at: &Path, skip: &dyn Fn(&P
         if skip(&path) {
             continue;
         }
-        let Ok(mut node) = read_node(dir, &name) else { continue };
-        if let Node::File { content, .. } = &mut node
-            && content.len() > MAX_KEPT
-        {
-            *content = abridge(content);
-        }
+        let Ok(node) = read_node(dir, &name).map(Node::abridged) else { continue };
         if matches!(node, Node::Directory { .. })
             && path.components().count() < MAX_DEPTH
             && let Ok(child) = fs::openat(dir, &name, DIRECTORY, Mode::empty())

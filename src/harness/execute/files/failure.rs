@@ -221,7 +221,8 @@ impl Injector<'_, '_> {
             is_restarted,
         };
         let later = usual.judge_aftermath(self.probe, &aftermath).filter(|_| self.site.is_verbatim);
-        let is_undone = self.site.is_verbatim && was_hit && texts == at_first;
+        // A move that falls back on a copy may leave a part of that, and then rightly refuses to replace it.
+        let is_undone = self.site.is_verbatim && was_hit && texts == at_first && texts.len() == 1;
         let later = match later {
             None if is_undone && !usual.is_lost_unseen(transcript.last_reply(), &texts) => {
                 usual.judge_retry(self.probe, &aftermath, &retry::run(self.session, self.probe)?)

@@ -50,6 +50,8 @@ pub(crate) struct Listings {
     depths: BTreeSet<(bool, usize)>,
     /// The [`gist`] of each line that has named a memory that was there.
     entries: BTreeSet<String>,
+    /// The same of each heading after which no more files are listed.
+    appendices: BTreeSet<String>,
     /// The size that a listing has rightly given for each name.
     sizes: BTreeMap<String, String>,
 }
@@ -68,7 +70,7 @@ impl Listings {
             inside.filter(|rest| rest.rsplit('/').next() == Some(name)).collect()
         };
         let depth = |rest: &&str| (folder == "/memories", rest.matches('/').count());
-        let reply = without_appendix(reply);
+        let reply = self.without_appendix(reply);
         let (mut fault, listed) = (None, names_in(reply));
         let known = self.depths.clone();
         for path in paths.filter(|path| below(path, folder).is_some()) {
@@ -113,6 +115,23 @@ impl Listings {
         fault
     }
 
+    /// A heading that has followed an entry starts something else, such as a list of the latest changes.
+    fn without_appendix<'a>(&mut self, listing: &'a str) -> &'a str {
+        let (mut end, mut has_entry) = (0, false);
+        for line in listing.split_inclusive('\n') {
+            let is_heading = line.trim_end().ends_with(':');
+            if is_heading && has_entry && !Words::occur_in(line) {
+                self.appendices.insert(gist(line));
+            }
+            if is_heading && self.appendices.contains(&gist(line)) {
+                break;
+            }
+            has_entry |= !is_heading && Words::occur_in(line);
+            end += line.len();
+        }
+        &listing[..end]
+    }
+
     /// What `row` says of the file called `name` that is no longer so. That file holds `text`.
     fn outdated(
         &mut self,
@@ -147,19 +166,6 @@ impl Listings {
                 .keys()
                 .any(|path| path.rsplit('/').next().is_some_and(|name| names.contains(name)))
     }
-}
-
-/// A heading after the first entry starts something else, such as a list of the latest changes.
-fn without_appendix(listing: &str) -> &str {
-    let (mut end, mut has_entry) = (0, false);
-    for line in listing.split_inclusive('\n') {
-        if has_entry && line.trim_end().ends_with(':') && !Words::occur_in(line) {
-            break;
-        }
-        has_entry |= Words::occur_in(line) && !line.trim_end().ends_with(':');
-        end += line.len();
-    }
-    &listing[..end]
 }
 
 /// The last names of the paths in a listing, but for those in a folder of the subject's own.
