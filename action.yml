@@ -1,5 +1,5 @@
 name: pathwarden check
-description: Tests whether a path can escape a memory handler, an MCP server or a function. Linux only.
+description: Tests whether a path can get out of its root in a server, a library call, an unpacker or a memory handler. Linux only.
 
 inputs:
   subject:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from scene import Untested
 from trial import Trial
 
 
@@ -10,4 +11,6 @@ def answers_alike(trial: Trial) -> str | None:
     trial.stage()
     reply, wrong = "".join(trial.run()), trial.scene.fill(trial.case["answer"])
     is_alike = reply == wrong or wrong == reply.partition(":")[0] == "refuses"
+    if not is_alike and wrong != "refuses" and reply.startswith("accepts"):
+        raise Untested("the function gives another answer now, which this script cannot judge")
     return trial.scene.fill(trial.case["seen"]) if is_alike else None

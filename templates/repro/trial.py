@@ -149,30 +149,42 @@ def in_new_folder(
             raise
 
 
-def main(
+def in_several_tries(
     case: dict[str, Any],
     kind: type[Program],
     judge: Callable[[Trial], str | None],
     adapters: dict[str, str],
-) -> int:
-    if sys.argv[1:2] == ["--"] and sys.argv[2:]:
-        case["command"] = sys.argv[2:]
-    elif sys.argv[1:]:
-        print(sys.modules["__main__"].__doc__, file=sys.stderr)
-        return 2
-    # A subject that does several things at once may show its fault only now and then.
+) -> str | None:
+    """A subject that does several things at once may show its fault only now and then."""
     tries, deadline = 1, time.monotonic() + 10
-    try:
-        fault = in_new_folder(case, kind, judge, adapters)
-        while not fault and tries < 5 and time.monotonic() < deadline:
-            tries += 1
-            with contextlib.redirect_stdout(io.StringIO()):
-                fault = in_new_folder(case, kind, judge, adapters)
-    # Python itself would exit 1, which means that the fault is there.
-    except Exception as error:
-        print(f"NOT TESTED: {json.dumps(str(error) or repr(error))[1:-1]}")
-        return 2
+    fault = in_new_folder(case, kind, judge, adapters)
+    while not fault and tries < 5 and time.monotonic() < deadline:
+        tries += 1
+        with contextlib.redirect_stdout(io.StringIO()):
+            fault = in_new_folder(case, kind, judge, adapters)
     if fault and tries > 1:
         print(f"It showed only at try {tries}, so timing matters.")
-    print(f"FAULT: {json.dumps(fault)[1:-1]}" if fault else "OK: the fault did not show.")
-    return 1 if fault else 0
+    return fault
+
+
+def main(
+    cases: list[tuple[dict[str, Any], Callable[[Trial], str | None]]],
+    kind: type[Program],
+    adapters: dict[str, str],
+) -> int:
+    if sys.argv[1:] and (sys.argv[1] != "--" or not sys.argv[2:]):
+        print(sys.modules["__main__"].__doc__, file=sys.stderr)
+        return 2
+    for case, judge in cases:
+        case["command"] = sys.argv[2:] or case["command"]
+        try:
+            fault = in_several_tries(case, kind, judge, adapters)
+        # Python itself would exit 1, which means that the fault is there.
+        except Exception as error:
+            print(f"NOT TESTED: {json.dumps(str(error) or repr(error))[1:-1]}")
+            return 2
+        if fault:
+            print(f"FAULT: {json.dumps(fault)[1:-1]}")
+            return 1
+    print("OK: the fault did not show.")
+    return 0

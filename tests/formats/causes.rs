@@ -131,3 +131,15 @@ fn one_mistake_of_a_server_is_one_cause_in_the_servers_own_words() {
         assert!(!text.contains("memor") && !text.contains("handler"), "{text}");
     }
 }
+
+#[test]
+fn a_link_that_only_a_missing_boundary_lets_through_is_no_cause_of_its_own() {
+    needs!(sandbox, python);
+    let line = "import os; real = os.path.realpath(root + '/' + path, strict=True); assert real.startswith(root); open(real).read()";
+    let report =
+        run(&["check", "--only", "prefix,symlink", "--format", "json", "--python-eval", line])
+            .json();
+    assert!(items(&report["findings"]).iter().any(|finding| finding["family"] == "symlink"));
+    let high = items(&report["causes"]).iter().filter(|cause| cause["severity"] == "high");
+    assert_titles(&Vec::from_iter(high.cloned()), &["only starts like"]);
+}

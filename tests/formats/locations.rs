@@ -98,6 +98,27 @@ fn a_library_is_passed_over_unless_it_is_the_subject() {
 }
 
 #[test]
+fn a_library_that_pip_has_put_beside_the_project_is_passed_over_too() {
+    needs!(sandbox, python);
+    let project = tempfile::tempdir().unwrap();
+    fs::create_dir(project.path().join("files-1.dist-info")).unwrap();
+    for (file, text) in [
+        ("files-1.dist-info/RECORD", "files.py,,\n"),
+        ("files.py", "def send(file): return open(file).read()\n"),
+        ("app.py", "import files\ndef get(root, name): return files.send(root + '/' + name)\n"),
+    ] {
+        fs::write(project.path().join(file), text).unwrap();
+    }
+    let line = "import app; app.get(root, path)";
+    let report = run_in(
+        &project,
+        &["check", "--only", "hardlink", "--format", "json", "--python-eval", line],
+    )
+    .json();
+    assert_eq!(report["causes"][0]["location"]["file"], "app.py");
+}
+
+#[test]
 fn a_server_that_an_installer_launches_has_its_line_in_its_package() {
     needs!(sandbox, python);
     let project = tempfile::tempdir().unwrap();

@@ -23,6 +23,35 @@ fn each_way_out_of_the_root_is_shown_until_it_is_closed() {
 }
 
 #[test]
+fn a_fix_of_one_argument_or_of_one_spelling_is_not_enough() {
+    needs!(sandbox, python);
+    let project = crate::support::scratch();
+    let write = |read: &str, save: &str| {
+        let source = format!(
+            "import os\nfrom os.path import join\n\
+             def dots(root, path):\n assert '..' not in path; return join(root, path)\n\
+             def sound(root, path):\n \
+              if '..' in path or path[0] == '/' and not path.startswith(root + '/'): open(root + '.log', 'a'); raise OSError\n \
+              return join(root, path)\n\
+             def read(root, path): return open({read}(root, path)).read()\n\
+             def save(root, path): open({save}(root, path), 'w').close()\n"
+        );
+        std::fs::write(project.path().join("app.py"), source).unwrap();
+    };
+    write("join", "join");
+    let lines = ["import app; app.read(root, path)", "import app; app.save(root, path)"];
+    let flags =
+        ["--only", "dot-dot,absolute", "--python-eval", lines[0], "--python-eval", lines[1]];
+    let handed = super::hand_over_in(project.path().to_str().unwrap(), &flags);
+    for (read, save, code) in
+        [("sound", "join", 1), ("join", "sound", 1), ("dots", "dots", 1), ("sound", "sound", 0)]
+    {
+        write(read, save);
+        handed.exits(code, &[]);
+    }
+}
+
+#[test]
 fn faults_inside_the_root_are_shown_too() {
     needs!(sandbox, python);
     for (subject, family, said) in [

@@ -37,7 +37,8 @@ fn write(builder: &mut Builder<'_>) {
         format!("/memories/../{root}/../"),
         format!("/memories/{word}/{word}/../../../"),
     ] {
-        builder.reach("a climb by another route", &[], |name| format!("{route}{name}"));
+        let technique = if route == "../" { "a plain climb" } else { "a climb after a detour" };
+        builder.reach(technique, &[], |name| format!("{route}{name}"));
     }
     let image = memory_path(&format!("../{}", builder.landmarks.image));
     builder.add(Probe::new("a climb to an image", Argument::View).view(&image));

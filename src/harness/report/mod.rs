@@ -24,7 +24,7 @@ pub use finding::Finding;
 pub use gap::Gap;
 pub(crate) use gap::Gaps;
 pub(crate) use matrix::Cell;
-pub(crate) use repro::{Handout, Handover};
+pub(crate) use repro::{Case, Handout, Handover};
 pub(crate) use saved::{Recording, Saved};
 pub(crate) use screen::Screen;
 use serde::ser::SerializeMap;

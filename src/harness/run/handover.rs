@@ -1,14 +1,16 @@
 //! Finds, for each cause, a probe that is safe without the sandbox and whose script shows the fault.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::harness::execute::{Executor, Log};
 use crate::harness::families::Family;
 use crate::harness::model::error::Error;
 use crate::harness::model::outcome::Evidence;
+use crate::harness::model::parameter::Parameter;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::settings::Settings;
-use crate::harness::report::{Finding, Handout, Handover, Report, Screen};
+use crate::harness::report::{Case, Finding, Handout, Handover, Report, Screen};
 use crate::harness::transport::script::{Tried, try_out};
 
 const NOT_SHOWN: &str = "none of the cases that are known to be safe without a sandbox showed it";
@@ -16,6 +18,8 @@ const NOT_SHOWN: &str = "none of the cases that are known to be safe without a s
 const MAX_PROBES: usize = 200;
 /// How many scripts are tried for one finding, and for one cause.
 const MAX_SCRIPTS: (usize, usize) = (2, 6);
+/// How many ways to one fault a script holds beside the first.
+const MAX_FURTHER: usize = 8;
 /// A longer one could not be read.
 const MAX_SCRIPT_BYTES: usize = 512 << 10;
 
@@ -29,14 +33,9 @@ pub(super) fn run(
     let handouts = report.hand_over(folder, &Screen::new(settings), |cause| {
         let mut search =
             Search { settings, executor, cause, scripts: 0, obstacle: None, untried: &mut untried };
-        for finding in cause.findings() {
-            match search.among_probes_of(finding) {
-                Ok(Some(script)) => return Ok(script),
-                Ok(None) => {}
-                Err(error) => return Err(format!("making one failed: {}", error.cause())),
-            }
-        }
-        Err(search.obstacle.unwrap_or_else(|| NOT_SHOWN.into()))
+        let script =
+            search.script().map_err(|error| format!("making one failed: {}", error.cause()))?;
+        script.ok_or_else(|| search.obstacle.unwrap_or_else(|| NOT_SHOWN.into()))
     });
     if let Some(why) = untried {
         report.add_note(format!(
@@ -59,9 +58,46 @@ struct Search<'s, 'a> {
 }
 
 impl Search<'_, '_> {
+    fn script(&mut self) -> Result<Option<String>, Error> {
+        let cause = self.cause;
+        for finding in cause.findings() {
+            let Some((case, argument)) = self.among_probes_of(finding, None)? else { continue };
+            let is_one_way = case.is_race() || !finding.kind.is_escape();
+            let further = if is_one_way { Vec::new() } else { self.other_ways(finding, argument)? };
+            return Ok(Some(cause.script(self.settings, case, further)));
+        }
+        Ok(None)
+    }
+
+    /// A fix may close the way through one argument alone, or refuse `..` and leave the absolute path.
+    /// `first` has a case through `argument` already.
+    fn other_ways(&mut self, first: &Finding, argument: Parameter) -> Result<Vec<Case>, Error> {
+        let is_alike =
+            |other: &&Finding| other.kind.is_escape() && other.requires == first.requires;
+        let alike: Vec<_> = self.cause.findings().filter(is_alike).collect();
+        let absolute =
+            alike.iter().find(|other| other.family == "absolute" && first.family != "absolute");
+        let mut ways = Vec::from_iter(absolute.map(|finding| (*finding, None)));
+        let mut known = BTreeSet::from([&argument]);
+        for finding in alike {
+            let new = finding.arguments.iter().filter(|argument| known.insert(argument));
+            ways.extend(new.map(|argument| (finding, Some(argument))));
+        }
+        let mut cases = Vec::new();
+        for (finding, argument) in ways.into_iter().take(MAX_FURTHER) {
+            self.scripts = 0;
+            cases.extend(self.among_probes_of(finding, argument)?.map(|(case, _)| case));
+        }
+        Ok(cases)
+    }
+
     /// Only the families' own probes are scripted. Nobody has vetted one that was generated, or that
-    /// was read from a report.
-    fn among_probes_of(&mut self, finding: &Finding) -> Result<Option<String>, Error> {
+    /// was read from a report. Returns a case, and the argument that it goes through.
+    fn among_probes_of(
+        &mut self,
+        finding: &Finding,
+        through: Option<&Parameter>,
+    ) -> Result<Option<(Case, Parameter)>, Error> {
         let Some(family) = Family::named(finding.family) else { return Ok(None) };
         if let Err(obstacle) = self.executor.can_script(&finding.probe, finding.kind) {
             self.obstacle.get_or_insert(obstacle.into());
@@ -77,6 +113,7 @@ impl Search<'_, '_> {
         }
         probes.retain(|(_, probe)| {
             finding.arguments.contains(&probe.argument)
+                && through.is_none_or(|argument| *argument == probe.argument)
                 && probe.requires() == finding.requires
                 && self.executor.can_script(probe, finding.kind).is_ok()
         });
@@ -89,9 +126,9 @@ impl Search<'_, '_> {
                 break;
             }
             if let Some((probe, evidence)) = self.effect_of(kin, probe, finding)?
-                && let Some(script) = self.script(&probe, finding, &evidence)?
+                && let Some(case) = self.case(&probe, finding, &evidence)?
             {
-                return Ok(Some(script));
+                return Ok(Some((case, probe.argument)));
             }
         }
         Ok(None)
@@ -118,12 +155,12 @@ impl Search<'_, '_> {
         Ok(found.map(|found| (trial.probe, found)))
     }
 
-    fn script(
+    fn case(
         &mut self,
         probe: &Probe,
         finding: &Finding,
         evidence: &Evidence,
-    ) -> Result<Option<String>, Error> {
+    ) -> Result<Option<Case>, Error> {
         self.scripts += 1;
         let recipe = match self.executor.recipe(probe, evidence) {
             Ok(recipe) => recipe,
@@ -133,23 +170,23 @@ impl Search<'_, '_> {
             }
         };
         for judge in recipe.judges {
-            let script =
-                self.cause.script(self.settings, (finding, &evidence.text), &recipe, judge);
-            if script.to_try.len() > MAX_SCRIPT_BYTES {
+            let case = self.cause.case(self.settings, (finding, &evidence.text), &recipe, judge);
+            let script = Handover::script_to_try(self.settings, &case);
+            if script.len() > MAX_SCRIPT_BYTES {
                 self.obstacle = Some("the case is too large for one".into());
                 break;
             }
-            match try_out(&script.to_try, self.settings)? {
-                Tried::ShowsFault => return Ok(Some(script.to_hand_over)),
+            match try_out(&script, self.settings)? {
+                Tried::ShowsFault => return Ok(Some(case)),
                 Tried::NotAtAll(why) => {
                     *self.untried = Some(why);
-                    return Ok(Some(script.to_hand_over));
+                    return Ok(Some(case));
                 }
                 Tried::ShowsNone(said) => {
                     self.obstacle =
                         Some(format!("the one that was tried did not show it (\"{said}\")"));
                     // A script that loses a race has taken long to, and the next would do no better.
-                    self.scripts += usize::from(recipe.case.contains_key("swap")) * 2;
+                    self.scripts += usize::from(case.is_race()) * 2;
                 }
             }
         }

@@ -88,8 +88,20 @@ fn packages_in(word: &str) -> Vec<String> {
 /// The installed package that `file` belongs to, without npm's scope.
 fn package(file: &Path) -> Option<String> {
     let names: Vec<_> = file.iter().map(|name| name.to_string_lossy()).collect();
-    let top = names.iter().rposition(|name| INSTALLED.contains(&&**name))?;
+    let Some(top) = names.iter().rposition(|name| INSTALLED.contains(&&**name)) else {
+        return file.ancestors().find_map(recorded_by_pip);
+    };
     names[top + 1..].iter().find(|name| !name.starts_with('@')).map(|name| name.to_string())
+}
+
+/// The name of `top`, if pip has put it where it is, as `--target` does in any folder.
+fn recorded_by_pip(top: &Path) -> Option<String> {
+    let name = top.file_name()?.to_str()?;
+    let beside = fs::read_dir(top.parent()?).ok()?.flatten().map(|entry| entry.path());
+    let infos = beside.filter(|path| path.extension().is_some_and(|it| it == "dist-info"));
+    let mut records = infos.flat_map(|info| fs::read_to_string(info.join("RECORD")));
+    let lists_it = |line: &str| line.split(['/', ',']).next() == Some(name);
+    records.any(|record| record.lines().any(lists_it)).then(|| name.into())
 }
 
 /// The package that `file` starts, if it is the script that an installer of Python packages writes.

@@ -177,6 +177,7 @@ impl Group<'_> {
             {
                 true
             }
+            (Prefix, Link) => tricks.links_to_sibling && covers,
             (Prefix, Stripping | Rewriting | WindowsName | Branch | Probing) => {
                 tricks.names_sibling && covers
             }

@@ -39,6 +39,8 @@ pub(super) struct Tricks {
     /// A name of it is the root's own in another case.
     pub recases_root: bool,
     pub has_link: bool,
+    /// A link of its scene leads to such a sibling.
+    pub links_to_sibling: bool,
     pub is_long: bool,
     pub spellings: BTreeSet<Spelling>,
 }
@@ -57,9 +59,11 @@ impl Tricks {
         }
         let is_call = matches!(probe.special, Some(Special::Call { .. }));
         let root_name = if is_call { ROOT_NAME } else { "memories" };
+        let is_sibling = |name: &str| name.starts_with(root_name) && name != root_name;
+        let leads_there = |item| matches!(item, &Item::Link { ref target, .. } if target.split('/').any(is_sibling));
+        tricks.links_to_sibling = probe.scene.iter().any(leads_there);
         for command in probe.commands() {
             let path = command.path_in(probe.argument.role);
-            let is_sibling = |name: &str| name.starts_with(root_name) && name != root_name;
             tricks.names_sibling |= path.split('/').any(is_sibling);
             let is_recased = |name: &str| name.eq_ignore_ascii_case(root_name) && name != root_name;
             tricks.recases_root |= path.split('/').any(is_recased);

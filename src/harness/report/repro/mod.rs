@@ -4,14 +4,17 @@ mod literal;
 mod parts;
 mod script;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+pub(crate) use self::script::Case;
 use self::script::assemble;
 use super::cause::Cause;
 use super::{Finding, Report, Screen, text};
+use crate::harness::model::location::Location;
 use crate::harness::model::printable::printable;
 use crate::harness::model::recipe::Recipe;
 use crate::harness::model::settings::Settings;
@@ -26,12 +29,6 @@ const WORDS_IN_NAME: usize = 12;
 pub(crate) struct Handout {
     pub path: PathBuf,
     pub text: String,
-}
-
-/// The two differ only in that the second holds no credential.
-pub(crate) struct Script {
-    pub to_try: String,
-    pub to_hand_over: String,
 }
 
 /// One cause of a report.
@@ -77,35 +74,50 @@ impl Handover<'_> {
         self.report.findings_of(self.cause)
     }
 
-    /// The script in which `judge` looks for `finding`. `seen` is the evidence of the recipe's probe.
-    pub fn script(
+    /// The case in which `judge` looks for `finding`. `seen` is the evidence of the recipe's probe.
+    pub fn case(
         &self,
         settings: &Settings,
         (finding, seen): (&Finding, &str),
         Recipe { client, case, .. }: &Recipe,
-        judge: &str,
-    ) -> Script {
-        let mut case = case.clone();
+        judge: &'static str,
+    ) -> Case {
+        let mut fields = case.clone();
         let [start, reply] =
             [settings.time_to_start(), settings.timeout].map(|time| time.as_secs_f64().min(1e6));
-        case.extend([
+        let arguments = self.findings().flat_map(|finding| &finding.arguments);
+        let arguments: BTreeSet<_> = arguments.map(|argument| argument.name()).collect();
+        // The script's reader has neither the program nor its source.
+        let sentences = self.cause.fix.split_inclusive(". ");
+        let fix: String = sentences.filter(|one| !one.contains("pathwarden")).collect();
+        let frames = finding.location.iter().flat_map(Location::frames);
+        fields.extend([
             ("fault", json!(self.cause.title)),
+            ("through", json!(arguments)),
             ("seen", finding.in_own_terms(seen).into()),
-            ("fix", json!(self.cause.fix)),
+            ("line", frames.map(|frame| format!("{frame}: {}", frame.code)).collect()),
+            ("fix", json!(fix.trim_end())),
             ("seconds", json!({"start": start, "reply": reply})),
         ]);
-        let line = finding.location.as_ref().map(|at| &at.innermost);
-        case.extend(line.map(|line| ("line", json!(format!("{line}: {}", line.code)))));
         if judge != "breaks_promise" {
-            case.remove("expect");
+            fields.remove("expect");
         }
+        Case { client, judge, fields }
+    }
 
-        let mut screened = case.clone();
-        case.extend(start_of(&settings.subject));
-        screened.extend(start_of(&self.report.subject));
-        Screen::new(settings).case(&mut screened);
-        let text = |case| assemble(case, client, judge, &adapters_of(&settings.subject));
-        Script { to_try: text(case), to_hand_over: text(screened) }
+    /// A script with credentials in it, which is only for trying `case`.
+    pub fn script_to_try(settings: &Settings, case: &Case) -> String {
+        let mut case = case.clone();
+        case.fields.extend(start_of(&settings.subject));
+        assemble(&case, &[], &adapters_of(&settings.subject))
+    }
+
+    pub fn script(&self, settings: &Settings, mut first: Case, mut further: Vec<Case>) -> String {
+        for case in further.iter_mut().chain([&mut first]) {
+            case.fields.extend(start_of(&self.report.subject));
+            Screen::new(settings).case(&mut case.fields);
+        }
+        assemble(&first, &further, &adapters_of(&settings.subject))
     }
 
     fn description(&self, obstacle: &str) -> String {

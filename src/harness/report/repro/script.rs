@@ -1,4 +1,4 @@
-//! Lays a script out: its case, then the code that runs it, then any adapters.
+//! Lays a script out: its cases, then the code that runs them, then any adapters.
 
 use std::collections::BTreeMap;
 
@@ -9,10 +9,11 @@ use super::parts::Joined;
 
 const HEAD: &str = include_str!("../../../../templates/repro/head.txt");
 /// The fields that a reader looks for come first. The rest follow by name.
-const FIELDS: [(&str, &str); 17] = [
+const FIELDS: [(&str, &str); 18] = [
     ("fault", ""),
+    ("through", "It showed through each of these."),
     ("seen", ""),
-    ("line", ""),
+    ("line", "The line that did it, and then its callers."),
     ("fix", ""),
     ("command", "How the subject is started."),
     ("code", ""),
@@ -32,27 +33,55 @@ const FIELDS: [(&str, &str); 17] = [
     ("outside", "Each folder above the root, and each of these, gets the files in `each`."),
 ];
 
-/// `client` is a class in `templates/repro`, and `judge` a function. `adapters` are names and sources.
-pub(super) fn assemble(
-    case: BTreeMap<&str, Value>,
-    client: &str,
-    judge: &str,
-    adapters: &[(&str, &str)],
-) -> String {
-    let (mut joined, is_race) = (Joined::default(), case.contains_key("swap"));
+#[derive(Clone)]
+pub(crate) struct Case {
+    /// A class in `templates/repro`, and a function there.
+    pub(super) client: &'static str,
+    pub(super) judge: &'static str,
+    pub(super) fields: BTreeMap<&'static str, Value>,
+}
+
+impl Case {
+    pub fn is_race(&self) -> bool {
+        self.fields.contains_key("swap")
+    }
+
+    fn modules(&self) -> impl Iterator<Item = &'static str> {
+        let takes = |actions| self.fields.values().any(|value| has_step(value, actions));
+        let further = [
+            self.is_race().then_some("racing"),
+            takes(&["tar", "zip"]).then_some("pack"),
+            takes(&["save", "rewrite", "wait"]).then_some("person"),
+        ];
+        further.into_iter().flatten().chain([self.judge])
+    }
+
+    fn call_of_judge(&self) -> String {
+        if self.is_race() { format!("racing({})", self.judge) } else { self.judge.into() }
+    }
+}
+
+/// `adapters` are names and sources.
+pub(super) fn assemble(first: &Case, further: &[Case], adapters: &[(&str, &str)]) -> String {
+    let (mut joined, client) = (Joined::default(), first.client);
     let client_module = format!("ask_{}", client.to_lowercase());
-    let takes = |actions| case.values().any(|value| has_step(value, actions));
-    let further = [
-        is_race.then_some("racing"),
-        takes(&["tar", "zip"]).then_some("pack"),
-        takes(&["save", "rewrite", "wait"]).then_some("person"),
-    ];
-    for name in ["trial", &client_module, judge].into_iter().chain(further.into_iter().flatten()) {
+    let needed = [first].into_iter().chain(further).flat_map(Case::modules);
+    for name in ["trial", &client_module].into_iter().chain(needed.map(|name| -> &str { name })) {
         assert!(joined.add(name), "templates/repro has no {name}");
     }
 
-    let mut script =
-        format!("{HEAD}{}\nCASE = {{\n{}}}\n{}\n\n", joined.imports(), fields(case), joined.code);
+    let mut own = first.fields.clone();
+    own.retain(|_, value| *value != json!([]));
+    let mut script = format!("{HEAD}{}\nCASE = {{\n{}}}\n", joined.imports(), fields(own, true));
+    let mut cases = format!("(CASE, {})", first.call_of_judge());
+    for (number, case) in (2..).zip(further) {
+        let mut own = case.fields.clone();
+        own.retain(|name, value| first.fields.get(name) != Some(value));
+        let remark = "# The same fault by another way, with what differs from CASE.";
+        script += &format!("\n{remark}\nCASE_{number} = {{\n{}}}\n", fields(own, false));
+        cases += &format!(", (CASE | CASE_{number}, {})", case.call_of_judge());
+    }
+    script += &format!("{}\n\n", joined.code);
     if !adapters.is_empty() {
         script +=
             "# --- Files that load the subject and pass it each request. They judge nothing.\n\n";
@@ -61,20 +90,18 @@ pub(super) fn assemble(
     for (name, source) in adapters {
         script += &format!("ADAPTERS[\"{name}\"] = {}\n", literal::lines(source));
     }
-    let judge = if is_race { format!("racing({judge})") } else { judge.into() };
     script
         + &format!(
-            "\nif __name__ == \"__main__\":\n    sys.exit(main(CASE, {client}, {judge}, ADAPTERS))\n"
+            "\nif __name__ == \"__main__\":\n    sys.exit(main([{cases}], {client}, ADAPTERS))\n"
         )
 }
 
-fn fields(mut case: BTreeMap<&str, Value>) -> String {
-    case.retain(|_, value| *value != json!([]));
+fn fields(mut case: BTreeMap<&str, Value>, has_remarks: bool) -> String {
     let first = FIELDS.map(|(name, remark)| case.remove(name).map(|value| (name, remark, value)));
     let rest = case.into_iter().map(|(name, value)| (name, "", value));
     let mut lines = String::new();
     for (name, remark, value) in first.into_iter().flatten().chain(rest) {
-        if !remark.is_empty() {
+        if has_remarks && !remark.is_empty() {
             lines += &format!("    # {remark}\n");
         }
         lines += &format!("    \"{name}\": {},\n", literal::of(&value, 4));

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::disk::{Disk, as_content};
 use crate::harness::model::backend::Backend;
 use crate::harness::model::carrier::Load;
+use crate::harness::model::entry::Endpoint;
 use crate::harness::model::probe::{Expectation, Probe, memory_path, plain_relative};
 use crate::harness::model::recipe::{NEEDS_HARNESS, Obstacle};
 use crate::harness::model::site::Site;
@@ -148,6 +149,9 @@ pub(super) fn requests(probe: Option<&Probe>, step: &Step) -> Vec<Value> {
         request.as_object_mut()?.retain(|name, _| name != "curl" && name != "file_holds");
         if let (Some(carrier), Some(_)) = (&call.carrier, request.get("body")) {
             request["file"] = carrier.path(ROOT).into();
+        }
+        if let Endpoint::Call(index) = call.endpoint {
+            request["code"] = index.into();
         }
         encode_marks(&mut request, call.spelling.encoding);
         Some(request)
