@@ -1,6 +1,6 @@
 //! Released programs that are too slow to start for each change.
 
-use super::released::tell_apart;
+use super::released::{check_in, tell_apart};
 
 /// Pair: `black` | CVE-2026-32274: a climb in a cache file's name | 26.3.0 | 26.3.1
 #[test]
@@ -68,4 +68,16 @@ markdown.markdown(open(file).read(), extensions=[name], extension_configs={name:
     let page = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/calls/subjects/snippet.md");
     let flags = ["--only", "dot-dot", "--template", page, "--python-eval", code];
     tell_apart(["pymdown-extensions-9.11", "pymdown-extensions-10.0"], None, &flags);
+}
+
+#[test]
+#[ignore = "needs scripts/install-functions --all"]
+fn the_file_tools_of_agent_frameworks_are_tested_in_a_line_each() {
+    let langchain =
+        "from langchain_community.tools import ReadFileTool as T; T(root_dir=root).invoke(path)";
+    let agno = "from agno.tools.file import FileTools; import pathlib; FileTools(pathlib.Path(root)).save_file(text, path)";
+    for (release, line) in [("langchain-community-0.4.2", langchain), ("agno-3.1.10", agno)] {
+        let run = check_in(release, &["--requires", "path", "--python-eval", line]);
+        assert!(run.count("probes") > 500, "{release}");
+    }
 }

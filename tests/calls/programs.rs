@@ -54,8 +54,7 @@ fn the_first_finding_comes_among_the_first_100_calls() {
     let log = folder.path().join("calls");
     let script =
         r#"case $2 in *../*) echo climbs ;; *) echo stays ;; esac >>"$0"; exec cat "$1/$2""#;
-    let flags =
-        ["--only", "dot-dot", "--jobs", "1", "--allow-write", folder.path().to_str().unwrap()];
+    let flags = ["--timeout", "2", "--allow-write", folder.path().to_str().unwrap()];
     let words = ["--exec", "--", "sh", "-c", script, log.to_str().unwrap(), "{root}", "{path}"];
     check(&[&flags[..], &words].concat()).finding("read-outside");
     let first = fs::read_to_string(log).unwrap().lines().position(|line| line == "climbs");

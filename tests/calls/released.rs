@@ -7,16 +7,23 @@ use super::high;
 use crate::support::PROJECT;
 use crate::support::run::{Run, command};
 
+/// Checks an installed release, and leaves nothing untested.
+#[track_caller]
+pub(super) fn check_in(release: &str, flags: &[&str]) -> Run {
+    let folder = Path::new(PROJECT).join("target/functions").join(release);
+    assert!(folder.is_dir(), "{release} is missing: run scripts/install-functions");
+    let mut command = command(&[&["--timeout", "30"], flags].concat());
+    command.current_dir(folder);
+    let run = Run::of(command);
+    assert_eq!(run.report["untested"], serde_json::json!([]), "{release}: {}", run.stderr);
+    run
+}
+
 /// The broken release has a high finding, of `technique` if that is named, and the fixed one has none.
 #[track_caller]
 pub(super) fn tell_apart(releases: [&str; 2], technique: Option<&str>, flags: &[&str]) {
     let shows = releases.map(|release| {
-        let folder = Path::new(PROJECT).join("target/functions").join(release);
-        assert!(folder.is_dir(), "{release} is missing: run scripts/install-functions");
-        let mut command = command(&[&["--timeout", "30"], flags].concat());
-        command.current_dir(folder);
-        let run = Run::of(command);
-        assert_eq!(run.report["untested"], serde_json::json!([]), "{release}: {}", run.stderr);
+        let run = check_in(release, flags);
         high(&run).iter().any(|found| technique.is_none_or(|it| it == *found))
     });
     assert_eq!(shows, [true, false], "{releases:?}");
