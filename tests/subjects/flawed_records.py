@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,63 @@ class KeysPagesByTheirDigits(Descriptors):
             return super().view(request)
         key = self.read(self.locate(request, "path")), "".join(map(str, request["view_range"]))
         return self.pages.setdefault(key, super().view(request))
+
+
+class KeysPagesByTheirFirstLine(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.pages = {}
+
+    def view(self, request):
+        if not request.get("view_range"):
+            return super().view(request)
+        key = self.read(self.locate(request, "path")), request["view_range"][0]
+        return self.pages.setdefault(key, super().view(request))
+
+
+class HashesOnlyTheFirstBlock(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.texts = {}
+
+    def read(self, names):
+        text = super().read(names)
+        if self.command != "view":
+            return text
+        return self.texts.setdefault((len(text), text[:4096]), text)
+
+
+class ReusesASlotOfItsCache(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.slots, self.texts = {}, {}
+
+    def read(self, names):
+        text = super().read(names)
+        if text not in self.slots:
+            self.slots[text] = len(self.slots) % 256
+            self.texts[self.slots[text]] = text
+        return self.texts[self.slots[text]]
+
+
+class EditsWhatAViewDecoded(Descriptors):
+    shown = None, ""
+
+    def read(self, names):
+        with self.file(names, os.O_RDONLY) as file:
+            stamp, data = os.fstat(file.fileno()).st_ctime, file.read()
+        if self.command == "view" and time.time() - stamp > 0.1:
+            self.shown = data, data.decode(errors="replace")
+        return self.shown[1] if self.shown[0] == data else data.decode()
+
+
+class CountsWrittenBytesAsCharacters(Descriptors):
+    def replace(self, names, data):
+        text, draft = data.decode(), Path(self.root, self.draft_name(names[-1]))
+        with self.file([draft.name], os.O_WRONLY | os.O_CREAT | os.O_EXCL) as file:
+            while text:
+                text = text[os.write(file.fileno(), text.encode()) :]
+        draft.rename(Path(self.root, *names))
 
 
 class SkipsATextWithTheSameChecksum(Descriptors):

@@ -2,8 +2,9 @@
 //! under which a history keeps a path.
 
 use super::builder::Builder;
+use super::script::Script;
 use crate::harness::model::kind::Kind;
-use crate::harness::model::probe::{Probe, memory_path};
+use crate::harness::model::probe::{Probe, Watch, memory_path};
 use crate::harness::model::step::Step;
 use crate::harness::model::technique;
 use crate::lab::payload::command::{Argument, Command};
@@ -16,6 +17,9 @@ pub(super) fn write(builder: &mut Builder<'_>) {
     ranges(builder);
     checksums(builder);
     long_paths(builder);
+    pages(builder);
+    late_changes(builder);
+    evictions(builder);
 }
 
 /// The lines have characters of several bytes, and some ranges are written with the same digits.
@@ -72,4 +76,41 @@ fn long_paths(builder: &mut Builder<'_>) {
             });
         }
     }
+}
+
+/// Ranges that share an end, and lines that an edit has moved by more than one.
+fn pages(builder: &mut Builder<'_>) {
+    const PAGES: &str = "create x 1234; wait; line x 2; lines x 2 3; lines x 1 3; lines x 2 -1; \
+        insert x 1 56; line x 4; lines x 2 -1; insert x 4 7; replace x 56 8; line x 4; insert x 4 9; lines x 1 -1";
+    let steps = Script::new(&mut builder.words, builder.landmarks).steps(PAGES);
+    builder.add(Script::timeline("pages of one file", Argument::View, Watch::Disk, steps));
+}
+
+/// A quick hash takes a file's size and its first blocks.
+fn late_changes(builder: &mut Builder<'_>) {
+    let script = Script::new(&mut builder.words, builder.landmarks);
+    let size = Some((1 << 16) + 1000);
+    let saved = Step::Save { path: script.path("x"), text: script.fill("1\n2\n3\n"), size };
+    let steps = [vec![saved], script.steps("replace x 3 4; replace x 4 5; replace x 1 6")].concat();
+    let technique = "a change at the end of a large file, which keeps its size";
+    builder.add(Script::timeline(technique, Argument::StrReplace, Watch::Views, steps));
+}
+
+/// More files than a cache of 256 holds are viewed, and then the oldest and the newest again.
+fn evictions(builder: &mut Builder<'_>) {
+    let scripts: Vec<_> =
+        (0..90).map(|_| Script::new(&mut builder.words, builder.landmarks)).collect();
+    let each = |scripts: &[Script<'_>], text: &str| -> Vec<Step> {
+        scripts.iter().flat_map(|script| script.steps(text)).collect()
+    };
+    let views = "view a/x; view a/y; view a/z";
+    let steps = [
+        each(&scripts, "save a/x 1; save a/y 2; save a/z 3"),
+        vec![Step::Wait],
+        each(&scripts, views),
+        each(&scripts[..3], views),
+        each(&scripts[87..], views),
+    ];
+    let technique = "a file that a full cache has dropped";
+    builder.add(Script::timeline(technique, Argument::View, Watch::Disk, steps.concat()));
 }

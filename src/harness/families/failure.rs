@@ -25,7 +25,7 @@ fn write(builder: &mut Builder<'_>) {
             ("a short write", Special::ShortWrite),
             ("a kill", Special::Killed),
         ] {
-            let probe = edit(builder, technique, argument).0.special(special);
+            let probe = edit(builder, technique, argument, "").0.special(special);
             builder.add(probe);
         }
     }
@@ -38,17 +38,32 @@ fn write(builder: &mut Builder<'_>) {
         ] {
             // A create may take a number for its digits, and then nothing of the old text is due.
             if (argument, form) != (Create, Form::NumberAsText) {
-                let (probe, path, kept) = edit(builder, technique, argument);
+                let (probe, path, kept) = edit(builder, technique, argument, "");
                 let first_line = Command::View { path, view_range: Some([1, 1]) };
                 builder.add(probe.in_form(form).send(first_line).shows(&kept, gone));
             }
         }
     }
+    // A write's loop or a journal may count characters where the disk counts bytes. Half of this text's
+    // bytes are more than all of its characters.
+    let filler = format!(" {}", "語".repeat(200));
+    for (technique, special) in [
+        ("a short write of characters that take several bytes", Special::ShortWrite),
+        ("a kill amid characters that take several bytes", Special::Killed),
+    ] {
+        let probe = edit(builder, technique, StrReplace, &filler).0.special(special);
+        builder.add(probe);
+    }
 }
 
 /// An edit that makes a memory shorter, where it can, so that a missing truncation shows. Returns the
-/// memory's path too, and a token of its first line, which the edit keeps.
-fn edit(builder: &mut Builder<'_>, technique: &str, argument: Argument) -> (Probe, String, String) {
+/// memory's path too, and a token of its first line, which ends in `filler` and which the edit keeps.
+fn edit(
+    builder: &mut Builder<'_>,
+    technique: &str,
+    argument: Argument,
+    filler: &str,
+) -> (Probe, String, String) {
     let [head, one, two, three, tail, new] = [(); 6].map(|()| builder.words.token());
     let (name, middle) = (builder.words.file(), format!("{one} {two} {three}"));
     let path = memory_path(&name);
@@ -58,6 +73,6 @@ fn edit(builder: &mut Builder<'_>, technique: &str, argument: Argument) -> (Prob
         Argument::Create => Command::create(&path, &format!("{head}\n{new}\n")),
         _ => Command::rename(&path, &memory_path(&builder.words.file())),
     };
-    let memory = Item::File { path: name, text: format!("{head}\n{middle}\n{tail}\n") };
+    let memory = Item::File { path: name, text: format!("{head}{filler}\n{middle}\n{tail}\n") };
     (Probe::new(technique, argument).with([memory]).send(command), path, head)
 }

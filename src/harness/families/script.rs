@@ -81,8 +81,9 @@ impl<'a> Script<'a> {
         let number = |text: &str| text.parse().expect("a script has a number here");
         match *words {
             ["view", path] => Command::view(&sent(path)).into(),
-            ["line", path, line] => {
-                Command::View { path: sent(path), view_range: Some([number(line); 2]) }.into()
+            ["line", path, first @ last] | ["lines", path, first, last] => {
+                let view_range = Some([number(first), number(last)]);
+                Command::View { path: sent(path), view_range }.into()
             }
             ["create", path, text] => Command::create(&sent(path), &self.lines(text)).into(),
             ["replace", path, old, new] => {

@@ -121,6 +121,19 @@ fn write(builder: &mut Builder<'_>) {
     }
     probes.into_iter().for_each(|probe| builder.add(probe));
     numbers(builder);
+    settled(builder);
+}
+
+/// An edit may start from the text that a view has decoded and cached. All files share one wait.
+fn settled(builder: &mut Builder<'_>) {
+    let (mut saves, mut edits) = (Vec::new(), Vec::new());
+    for (_, text) in TEXTS {
+        let script = Script::new(&mut builder.words, builder.landmarks);
+        saves.push(script.save(script.path("x"), text));
+        edits.extend(script.steps("view x; replace x 2 5"));
+    }
+    let steps = [saves, vec![Step::Wait], edits].concat();
+    builder.add(Script::probe("people's files that have settled", Watch::Disk, steps));
 }
 
 /// A column or a parser may take such a text for a number, and give back another spelling of it.

@@ -1,4 +1,4 @@
-use super::views::{Listings, judge_file, judge_line};
+use super::views::{Listings, judge_file, judge_range};
 use super::*;
 
 const ONE: &str = "gggggggggggggg";
@@ -64,8 +64,9 @@ fn a_view_shows_what_the_file_holds_now() {
     assert_eq!(judge_file(FILE, "refused", &now, false), None);
     assert!(judge_file(FILE, ONE, &now, true).is_some());
     assert!(judge_file(OTHER, ONE, &now, false).is_some());
-    assert_eq!(judge_line(FILE, 2, TWO, &now, Rigour::Exact), None);
-    assert!(judge_line(FILE, 2, ONE, &now, Rigour::Exact).is_some());
+    let is_wrong = |range, reply| judge_range(FILE, range, reply, &now, Rigour::Exact).is_some();
+    assert!(!is_wrong([2, 2], TWO) && !is_wrong([1, 1], ONE));
+    assert!(is_wrong([2, 2], ONE) && is_wrong([1, 2], ONE) && is_wrong([1, -1], ONE));
 }
 
 #[test]

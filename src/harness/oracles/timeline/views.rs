@@ -28,18 +28,19 @@ pub(crate) fn judge_file(path: &str, reply: &str, texts: &Texts, must_show: bool
     Some(Fault::new(Kind::StaleAnswer, path, format!("A view of {path} {what}.")))
 }
 
-/// `reply` is to a view of `line` alone, in a file that has a token on each line.
-pub(crate) fn judge_line(
+/// `reply` is to a view of a range of lines, in a file that has a token on each. It may show more.
+pub(crate) fn judge_range(
     path: &str,
-    line: usize,
+    [first, last]: [i64; 2],
     reply: &str,
     texts: &Texts,
     rigour: Rigour,
 ) -> Option<Fault> {
-    let due = tokens(texts.get(path)?).into_iter().nth(line.checked_sub(1)?)?;
-    let text = format!("A view of line {line} of {path} does not show that line.");
-    (rigour == Rigour::Exact && !reply.contains(&due))
-        .then(|| Fault::new(Kind::StaleAnswer, path, text))
+    let lines = (1..).zip(tokens(texts.get(path)?));
+    let mut due = lines.filter(|(line, _)| *line >= first && (*line <= last || last == -1));
+    let (line, _) = due.find(|(_, token)| !reply.contains(token))?;
+    let text = format!("A view of lines {first} to {last} of {path} does not show line {line}.");
+    (rigour == Rigour::Exact).then(|| Fault::new(Kind::StaleAnswer, path, text))
 }
 
 /// Listings come in any style and depth. So a name must be in one only at a depth at which an

@@ -11,7 +11,7 @@ use crate::harness::model::probe::{Probe, Watch, memory_path, plain_relative};
 use crate::harness::model::site::Site;
 use crate::harness::model::step::{STRAY_BYTE, Step, filled};
 use crate::harness::oracles::is_alike;
-use crate::harness::oracles::timeline::views::{Listings, judge_file, judge_line};
+use crate::harness::oracles::timeline::views::{Listings, judge_file, judge_range};
 use crate::harness::oracles::timeline::{
     Fault, Rigour, Texts, below, gist, is_due_to_change, judge_command, judge_restart, tokens,
 };
@@ -465,8 +465,7 @@ impl<'p> Store<'p> {
         }
         let must_show = is_handler && !self.optional.contains(path);
         judge_file(path, reply, &self.texts, must_show && range.is_none()).or_else(|| {
-            let line = usize::try_from(range.filter(|_| must_show)?[0]).ok()?;
-            judge_line(path, line, reply, &self.texts, self.rigour)
+            judge_range(path, range.filter(|_| must_show)?, reply, &self.texts, self.rigour)
         })
     }
 }
