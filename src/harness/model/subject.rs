@@ -26,10 +26,7 @@ impl Subject {
 
     pub fn python(target: &str, interpreter: Option<&str>) -> Self {
         let in_environment = env::var("VIRTUAL_ENV").map(|home| format!("{home}/bin/python"));
-        let on_path = |name: &str| {
-            env::split_paths(&env::var_os("PATH").unwrap_or_default())
-                .any(|dir| dir.join(name).is_file())
-        };
+        let on_path = |name: &str| which::which(name).is_ok();
         let default = match in_environment {
             Ok(python) if Path::new(&python).is_file() => python,
             _ if !on_path("python3") && on_path("python") => "python".into(),

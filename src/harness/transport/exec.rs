@@ -63,6 +63,7 @@ impl Transport for Exec {
             (None, Some(process)) if process.printed().len() > MAX_REPLY => {
                 return Output::Overlong;
             }
+            (None, Some(process)) if process.is_known_to_run() => return Output::Pending,
             (None, Some(process)) => match process.status().map(|status| status.exit_status()) {
                 None => return Output::Pending,
                 // A signal has ended it, which is a crash and no refusal.

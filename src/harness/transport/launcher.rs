@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -181,6 +182,18 @@ impl Launcher {
         })
     }
 
+    /// A bare name is looked up here, since the child would be paused at each directory that it tries.
+    fn command(&self, program: &OsStr) -> Command {
+        let is_bare = !program.as_encoded_bytes().contains(&b'/');
+        let found = is_bare.then(|| which::which(program).ok()).flatten();
+        let file = found.as_deref().map_or(program, Path::as_os_str);
+        let mut command = self.sandbox().map_or_else(|| Command::new(file), |it| it.command(file));
+        if command.get_program() == file {
+            command.arg0(program);
+        }
+        command
+    }
+
     pub(super) fn launch_words(
         &self,
         words: &[OsString],
@@ -188,8 +201,7 @@ impl Launcher {
     ) -> Result<Process, Error> {
         let (program, arguments) =
             words.split_first().ok_or(Error::new("the subject's command is empty"))?;
-        let sandbox = self.sandbox();
-        let mut command = sandbox.map_or_else(|| Command::new(program), |s| s.command(program));
+        let mut command = self.command(program);
         command
             .args(arguments.iter().map(|word| self.respelled(word)))
             .env(CLIMB_VARIABLE, "..")

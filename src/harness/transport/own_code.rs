@@ -72,9 +72,7 @@ fn plain(name: &str) -> String {
 
 /// The packages that one word of a command, or a line of code, may name. The directories of a file name none.
 fn packages_in(word: &str) -> Vec<String> {
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let places =
-        [word.into()].into_iter().chain(env::split_paths(&search_path).map(|dir| dir.join(word)));
+    let places = [word.into()].into_iter().chain(which::which(word));
     let file =
         places.filter_map(|place: PathBuf| place.canonicalize().ok()).find(|file| file.is_file());
     let is_punctuation = |mark: char| !mark.is_alphanumeric() && !"-_".contains(mark);

@@ -276,6 +276,11 @@ impl Process {
         String::from_utf8_lossy(&self.complaints).into()
     }
 
+    /// Whether it still ran when it was last attended to. Unlike its status, this costs no system call.
+    pub fn is_known_to_run(&self) -> bool {
+        self.end.is_some()
+    }
+
     pub fn status(&self) -> Option<WaitIdStatus> {
         // It is not reaped yet, so that its number still names its group when that is killed.
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
