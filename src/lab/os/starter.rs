@@ -13,7 +13,7 @@ use std::thread::{self, JoinHandle};
 use rustix::event::{PollFd, PollFlags};
 
 use super::raw::{self, Listener, Paused};
-use super::sandbox::{self, Sandbox};
+use super::sandbox::{self, LandlockRules, Sandbox};
 use super::trace::{self, Effect};
 
 #[derive(Debug)]
@@ -37,11 +37,12 @@ impl Starter {
         pauses: Option<fn(Effect) -> bool>,
     ) -> io::Result<Arc<Self>> {
         let ((orders, inbox), (report, filtered)) = (mpsc::channel(), mpsc::channel());
+        let landlock = sandbox.map(Sandbox::landlock_rules).transpose()?.flatten();
         let sandbox = sandbox.cloned();
         let thread = thread::Builder::new().spawn(move || {
             let _the_receiver_waits = report.send(install_filters(sandbox.as_ref(), pauses));
             for Order { command, result, pending } in inbox {
-                let _the_receiver_waits = result.send(start_confined(command, sandbox.as_ref()));
+                let _the_receiver_waits = result.send(start_confined(command, landlock.as_ref()));
                 drop(pending);
             }
             sandbox
@@ -77,10 +78,10 @@ impl Drop for Starter {
     }
 }
 
-fn start_confined(mut command: Command, sandbox: Option<&Sandbox>) -> io::Result<Child> {
+fn start_confined(mut command: Command, landlock: Option<&LandlockRules>) -> io::Result<Child> {
     let start = move || {
         raw::set_umask(&mut command, 0o022);
-        sandbox.map(Sandbox::enter_landlock).transpose()?;
+        landlock.map(LandlockRules::enter).transpose()?;
         command.spawn()
     };
     thread::scope(|scope| {

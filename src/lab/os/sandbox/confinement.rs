@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use landlock::{
     ABI, Access, AccessFs, AccessNet, LandlockStatus, PathBeneath, PathFd, Ruleset, RulesetAttr,
-    RulesetCreatedAttr, Scope,
+    RulesetCreated, RulesetCreatedAttr, Scope,
 };
 
 use crate::lab::os::filter::{Action, NO_IO_URING, Rule, Test};
@@ -33,6 +33,29 @@ pub(super) enum Sockets {
     Any,
     /// Those that only wait to be called.
     Passive,
+}
+
+/// Rules that any number of threads can enter, each into a domain of its own.
+pub(crate) struct LandlockRules {
+    ruleset: RulesetCreated,
+    newest: u32,
+}
+
+impl LandlockRules {
+    /// Binds the calling thread for good. Returns the version of Landlock that is in force.
+    pub fn enter(&self) -> io::Result<u32> {
+        match self.ruleset.try_clone()?.restrict_self().map_err(io::Error::other)?.landlock {
+            LandlockStatus::Available { effective_abi, .. } if effective_abi >= ABI::V2 => {
+                Ok(self.newest.min(effective_abi as u32))
+            }
+            _ => Err(no_landlock()),
+        }
+    }
+}
+
+fn no_landlock() -> io::Error {
+    let cause = "this kernel has no Landlock, or one from before Linux 5.19";
+    io::Error::new(io::ErrorKind::Unsupported, cause)
 }
 
 impl Confinement {
@@ -74,24 +97,25 @@ impl Confinement {
     }
 
     pub(super) fn apply_landlock(&self, newest: u32, sockets: Sockets) -> io::Result<u32> {
-        // Version 1 refuses every rename between directories, which would hide escapes.
-        let status = (newest >= 2).then(|| self.restrict(ABI::from(newest as i32), sockets));
-        match status.transpose().map_err(io::Error::other)? {
-            Some(LandlockStatus::Available { effective_abi, .. }) if effective_abi >= ABI::V2 => {
-                Ok(newest.min(effective_abi as u32))
-            }
-            _ => Err(io::Error::new(
-                io::ErrorKind::Unsupported,
-                "this kernel has no Landlock, or one from before Linux 5.19",
-            )),
-        }
+        self.landlock_rules(newest, sockets)?.enter()
     }
 
-    fn restrict(
+    pub(super) fn landlock_rules(
+        &self,
+        newest: u32,
+        sockets: Sockets,
+    ) -> io::Result<LandlockRules> {
+        // Version 1 refuses every rename between directories, which would hide escapes.
+        let ruleset = (newest >= 2).then(|| self.ruleset(ABI::from(newest as i32), sockets));
+        let ruleset = ruleset.ok_or_else(no_landlock)?.map_err(io::Error::other)?;
+        Ok(LandlockRules { ruleset, newest })
+    }
+
+    fn ruleset(
         &self,
         abi: ABI,
         sockets: Sockets,
-    ) -> Result<LandlockStatus, Box<dyn std::error::Error + Send + Sync>> {
+    ) -> Result<RulesetCreated, Box<dyn std::error::Error + Send + Sync>> {
         let mut writes = AccessFs::from_all(abi) & !AccessFs::from_read(abi);
         let (mut scopes, mut ports) = (Scope::from_all(abi), AccessNet::from_all(abi));
         if self.network {
@@ -115,7 +139,7 @@ impl Confinement {
             let rights = if path.is_dir() { granted } else { granted & AccessFs::from_file(abi) };
             ruleset = ruleset.add_rule(PathBeneath::new(PathFd::new(path)?, rights))?;
         }
-        Ok(ruleset.restrict_self()?.landlock)
+        Ok(ruleset)
     }
 
     /// No version of Landlock knows every protocol: the newest let MPTCP connect. So only sockets

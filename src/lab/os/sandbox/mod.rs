@@ -14,8 +14,8 @@ use std::path::Path;
 use std::process::Command;
 
 pub use confinement::Confinement;
-pub(crate) use confinement::NEWEST_LANDLOCK;
 use confinement::Sockets;
+pub(crate) use confinement::{LandlockRules, NEWEST_LANDLOCK};
 pub(super) use loopback::{make_socket, serve_sockets};
 pub(crate) use network::Network;
 
@@ -148,11 +148,11 @@ impl Sandbox {
         }
     }
 
-    /// Binds the calling thread for good. It must have [`enter_filter`](Self::enter_filter) and
+    /// A thread that enters them must have [`enter_filter`](Self::enter_filter) and
     /// [`pauses`](Self::pauses) too.
-    pub(super) fn enter_landlock(&self) -> io::Result<()> {
-        let Level::Landlock(version) = self.level else { return Ok(()) };
-        self.confinement.apply_landlock(version, self.sockets()).map(drop)
+    pub(super) fn landlock_rules(&self) -> io::Result<Option<LandlockRules>> {
+        let Level::Landlock(version) = self.level else { return Ok(None) };
+        self.confinement.landlock_rules(version, self.sockets()).map(Some)
     }
 
     /// Binds the calling thread, and the threads that it starts, for good.
