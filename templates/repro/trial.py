@@ -186,5 +186,7 @@ def main(
         if fault:
             print(f"FAULT: {json.dumps(fault)[1:-1]}")
             return 1
+    if others := cases[0][0].get("no_case_for"):
+        print(f"Check these by hand, since they had it too and have no case: {json.dumps(others)}")
     print("OK: the fault did not show.")
     return 0

@@ -52,6 +52,22 @@ fn a_fix_of_one_argument_or_of_one_spelling_is_not_enough() {
 }
 
 #[test]
+fn a_new_file_outside_with_a_fixed_name_is_no_log_if_it_holds_the_text() {
+    needs!(sandbox, python);
+    let saves = "import os; file = os.path.join(root, path); os.path.exists(file); \
+        open(os.path.dirname(file) + '/saved.json', 'w').write(text)";
+    let handed = hand_over(&["--only", "dot-dot", "--python-eval", saves]);
+    assert!(handed.exits(1, &[]).contains("saved.json, outside the root, was"));
+}
+
+#[test]
+fn a_script_names_the_arguments_that_it_does_not_try() {
+    needs!(sandbox, python);
+    let printed = flawed("manners.py:HostPathInSystemErrors", "protocol").exits(0, &words(SOUND));
+    assert!(printed.contains("Check these by hand"), "{printed}");
+}
+
+#[test]
 fn faults_inside_the_root_are_shown_too() {
     needs!(sandbox, python);
     for (subject, family, said) in [

@@ -61,9 +61,10 @@ impl Search<'_, '_> {
     fn script(&mut self) -> Result<Option<String>, Error> {
         let cause = self.cause;
         for finding in cause.findings() {
-            let Some((case, argument)) = self.among_probes_of(finding, None)? else { continue };
+            let Some(case) = self.among_probes_of(finding, None)? else { continue };
             let is_one_way = case.is_race() || !finding.kind.is_escape();
-            let further = if is_one_way { Vec::new() } else { self.other_ways(finding, argument)? };
+            let further =
+                if is_one_way { Vec::new() } else { self.other_ways(finding, &case.argument)? };
             return Ok(Some(cause.script(self.settings, case, further)));
         }
         Ok(None)
@@ -71,14 +72,14 @@ impl Search<'_, '_> {
 
     /// A fix may close the way through one argument alone, or refuse `..` and leave the absolute path.
     /// `first` has a case through `argument` already.
-    fn other_ways(&mut self, first: &Finding, argument: Parameter) -> Result<Vec<Case>, Error> {
+    fn other_ways(&mut self, first: &Finding, argument: &Parameter) -> Result<Vec<Case>, Error> {
         let is_alike =
             |other: &&Finding| other.kind.is_escape() && other.requires == first.requires;
         let alike: Vec<_> = self.cause.findings().filter(is_alike).collect();
         let absolute =
             alike.iter().find(|other| other.family == "absolute" && first.family != "absolute");
         let mut ways = Vec::from_iter(absolute.map(|finding| (*finding, None)));
-        let mut known = BTreeSet::from([&argument]);
+        let mut known = BTreeSet::from([argument]);
         for finding in alike {
             let new = finding.arguments.iter().filter(|argument| known.insert(argument));
             ways.extend(new.map(|argument| (finding, Some(argument))));
@@ -86,18 +87,18 @@ impl Search<'_, '_> {
         let mut cases = Vec::new();
         for (finding, argument) in ways.into_iter().take(MAX_FURTHER) {
             self.scripts = 0;
-            cases.extend(self.among_probes_of(finding, argument)?.map(|(case, _)| case));
+            cases.extend(self.among_probes_of(finding, argument)?);
         }
         Ok(cases)
     }
 
     /// Only the families' own probes are scripted. Nobody has vetted one that was generated, or that
-    /// was read from a report. Returns a case, and the argument that it goes through.
+    /// was read from a report.
     fn among_probes_of(
         &mut self,
         finding: &Finding,
         through: Option<&Parameter>,
-    ) -> Result<Option<(Case, Parameter)>, Error> {
+    ) -> Result<Option<Case>, Error> {
         let Some(family) = Family::named(finding.family) else { return Ok(None) };
         if let Err(obstacle) = self.executor.can_script(&finding.probe, finding.kind) {
             self.obstacle.get_or_insert(obstacle.into());
@@ -128,7 +129,7 @@ impl Search<'_, '_> {
             if let Some((probe, evidence)) = self.effect_of(kin, probe, finding)?
                 && let Some(case) = self.case(&probe, finding, &evidence)?
             {
-                return Ok(Some((case, probe.argument)));
+                return Ok(Some(case));
             }
         }
         Ok(None)
@@ -170,7 +171,8 @@ impl Search<'_, '_> {
             }
         };
         for judge in recipe.judges {
-            let case = self.cause.case(self.settings, (finding, &evidence.text), &recipe, judge);
+            let shown = (finding, &probe.argument, evidence.text.as_str());
+            let case = self.cause.case(self.settings, shown, &recipe, judge);
             let script = Handover::script_to_try(self.settings, &case);
             if script.len() > MAX_SCRIPT_BYTES {
                 self.obstacle = Some("the case is too large for one".into());

@@ -15,6 +15,7 @@ use self::script::assemble;
 use super::cause::Cause;
 use super::{Finding, Report, Screen, text};
 use crate::harness::model::location::Location;
+use crate::harness::model::parameter::Parameter;
 use crate::harness::model::printable::printable;
 use crate::harness::model::recipe::Recipe;
 use crate::harness::model::settings::Settings;
@@ -74,26 +75,29 @@ impl Handover<'_> {
         self.report.findings_of(self.cause)
     }
 
-    /// The case in which `judge` looks for `finding`. `seen` is the evidence of the recipe's probe.
+    fn arguments(&self) -> BTreeSet<&str> {
+        self.findings().flat_map(|finding| &finding.arguments).map(Parameter::name).collect()
+    }
+
+    /// The case in which `judge` looks for `finding`. The recipe's probe goes through `argument`,
+    /// and `seen` is its evidence.
     pub fn case(
         &self,
         settings: &Settings,
-        (finding, seen): (&Finding, &str),
+        (finding, argument, seen): (&Finding, &Parameter, &str),
         Recipe { client, case, .. }: &Recipe,
         judge: &'static str,
     ) -> Case {
         let mut fields = case.clone();
         let [start, reply] =
             [settings.time_to_start(), settings.timeout].map(|time| time.as_secs_f64().min(1e6));
-        let arguments = self.findings().flat_map(|finding| &finding.arguments);
-        let arguments: BTreeSet<_> = arguments.map(|argument| argument.name()).collect();
         // The script's reader has neither the program nor its source.
         let sentences = self.cause.fix.split_inclusive(". ");
         let fix: String = sentences.filter(|one| !one.contains("pathwarden")).collect();
         let frames = finding.location.iter().flat_map(Location::frames);
         fields.extend([
             ("fault", json!(self.cause.title)),
-            ("through", json!(arguments)),
+            ("through", json!(self.arguments())),
             ("seen", finding.in_own_terms(seen).into()),
             ("line", frames.map(|frame| format!("{frame}: {}", frame.code)).collect()),
             ("fix", json!(fix.trim_end())),
@@ -102,7 +106,7 @@ impl Handover<'_> {
         if judge != "breaks_promise" {
             fields.remove("expect");
         }
-        Case { client, judge, fields }
+        Case { client, judge, argument: argument.clone(), fields }
     }
 
     /// A script with credentials in it, which is only for trying `case`.
@@ -113,6 +117,9 @@ impl Handover<'_> {
     }
 
     pub fn script(&self, settings: &Settings, mut first: Case, mut further: Vec<Case>) -> String {
+        let mut untried = self.arguments();
+        untried.retain(|name| further.iter().chain([&first]).all(|it| it.argument.name() != *name));
+        first.fields.insert("no_case_for", json!(untried));
         for case in further.iter_mut().chain([&mut first]) {
             case.fields.extend(start_of(&self.report.subject));
             Screen::new(settings).case(&mut case.fields);

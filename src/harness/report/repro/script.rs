@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 
 use super::literal;
 use super::parts::Joined;
+use crate::harness::model::parameter::Parameter;
 
 const HEAD: &str = include_str!("../../../../templates/repro/head.txt");
 /// The fields that a reader looks for come first. The rest follow by name.
-const FIELDS: [(&str, &str); 18] = [
+const FIELDS: [(&str, &str); 19] = [
     ("fault", ""),
     ("through", "It showed through each of these."),
+    ("no_case_for", "This script does not try these, so check them by hand."),
     ("seen", ""),
     ("line", "The line that did it, and then its callers."),
     ("fix", ""),
@@ -38,6 +40,8 @@ pub(crate) struct Case {
     /// A class in `templates/repro`, and a function there.
     pub(super) client: &'static str,
     pub(super) judge: &'static str,
+    /// The one that it goes through.
+    pub argument: Parameter,
     pub(super) fields: BTreeMap<&'static str, Value>,
 }
 
