@@ -18,7 +18,7 @@ fn tell_apart(way: &str, kind: &str, slot: &str) {
 #[test]
 fn a_route_is_found_in_a_form_an_escaped_link_or_a_list_of_the_files() {
     needs!(sandbox, python);
-    for way in ["form", "escaped", "listed"] {
+    for way in ["form", "escaped", "listed", "lazy"] {
         assert_eq!(probe(way, &[]).through("read-outside", "dot-dot"), ["GET /download name"]);
     }
 }
@@ -27,7 +27,28 @@ fn a_route_is_found_in_a_form_an_escaped_link_or_a_list_of_the_files() {
 fn each_name_in_a_link_may_be_a_path() {
     needs!(sandbox, python);
     tell_apart("middle", "read-outside", "GET /files/{path}/raw");
+    tell_apart("mounted", "read-outside", "GET /files/{path}/raw");
     tell_apart("folder", "read-outside", "GET /u/{path}/notes.txt");
+}
+
+#[test]
+fn a_form_may_have_the_path_in_its_action() {
+    needs!(sandbox, python);
+    tell_apart("buttons", "write-outside", "POST /delete/{path}");
+    tell_apart("button", "write-outside", "POST /delete/{name}");
+    tell_apart("queried", "write-outside", "POST /delete name");
+}
+
+#[test]
+fn a_form_that_names_a_folder_and_asks_for_a_login_is_a_gap() {
+    needs!(sandbox, python);
+    probe("locked 403", &[]).assert_incomplete("POST /save: refused");
+}
+
+#[test]
+fn an_upload_that_only_leaves_a_temporary_file_is_a_gap() {
+    needs!(sandbox, python);
+    probe("staged", &[]).assert_incomplete("POST /upload: refused");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Guesses from what a subject says. Each is a thing to try first, or a reason for doubt. None
 //! counts as evidence that an argument is harmless.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -94,6 +95,10 @@ pub(super) fn is_named_as_handle(field: &Field) -> bool {
         field.last_name(),
         "id handle token session ticket key hash etag version revision ref fd sha sha256 checksum",
     )
+}
+
+pub(super) fn is_named_as_temporary(file: &Path) -> bool {
+    has_one_of(&file.file_name().unwrap_or_default().to_string_lossy(), "part partial tmp temp")
 }
 
 /// Many subjects refuse in plain text, and mark no error.

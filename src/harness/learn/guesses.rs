@@ -1,5 +1,7 @@
 //! Decides whether a service has the routes that were only guessed. One that it lacks is no gap.
 
+use serde_json::Map;
+
 use super::clues;
 use super::entry::Learnt;
 use crate::harness::model::entry::{Endpoint, Entry};
@@ -31,13 +33,16 @@ pub(super) fn plant_samples(session: &mut Session<'_>) -> Result<(), Error> {
 
 /// Removes the guesses whose first calls do nothing, so that no search is spent on them.
 pub(super) fn drop_idle(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> Result<(), Error> {
-    // A route that serves any path is a mount, and has the longer routes that start like it.
+    // A route that serves any path is a mount. It also looks up each longer route that starts like it,
+    // so one of those has code of its own only if it does more.
     let mut mounts: Vec<String> = Vec::new();
     for mut entry in std::mem::take(entries) {
         let is_in_mount = mounts.iter().any(|mount| entry.name.starts_with(mount));
         if !entry.is_guess {
             entries.push(entry);
-        } else if !is_in_mount && let Some(fate) = first_effect(session, &mut entry)? {
+        } else if let Some(fate) = first_effect(session, &mut entry)?
+            && (!is_in_mount || fate > Fate::LookedUp)
+        {
             mounts.extend((fate == Fate::Shown).then(|| format!("{}/", entry.name)));
             entries.push(entry);
         }
@@ -90,17 +95,16 @@ pub(super) fn unfounded(entries: &[Entry], learnt: &[Learnt]) -> Vec<usize> {
     };
     let is_founded = |&index: &usize| {
         let (entry, own) = (&entries[index], &learnt[index]);
-        let is_own = |slot: &Slot| {
-            (only_reads(entry) || entry.given.is_none() || slot.role != Argument::View)
-                && !is_folder(slot)
-        };
+        // Unlike a method at a mount, a link or a form has been offered.
+        let is_offered = only_reads(entry) || entry.given.is_none();
+        let is_own = |slot: &Slot| (is_offered || slot.role != Argument::View) && !is_folder(slot);
+        // The form of the login itself is refused too.
+        let mut fields = entry.schema["properties"].as_object().into_iter().flat_map(Map::keys);
+        let may_take_path = only_reads(entry) || fields.any(|name| clues::speaks_of_files(name));
         !entry.is_guess
-            || own.asks_for_login && only_reads(entry)
+            || own.asks_for_login && may_take_path
             || slots(index).any(is_own)
-            || own.found.is_empty()
-                && own.has_touched
-                && only_reads(entry)
-                && !serves_elsewhere(own)
+            || own.found.is_empty() && own.has_touched && is_offered && !serves_elsewhere(own)
     };
     (0..entries.len()).filter(|index| !is_founded(index)).collect()
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::behaviour::Behaviour;
+use super::clues::{is_named_as_temporary, reads_like_refusal};
 use super::entry::Found;
 use super::learner::{Candidate, Learner};
 use crate::harness::model::error::Error;
@@ -42,7 +43,10 @@ impl Learner<'_, '_, '_> {
             let file = path.strip_prefix(arena.top()).ok().and_then(|path| arena.tree().read(path));
             file.is_some_and(|file| file.holds(SAMPLE_TEXT))
         };
-        let keeps_text = (&in_root(&other) - &in_root(&again)).iter().any(holds_text);
+        // A call that fails before it uses the name may leave the text behind.
+        let is_kept = |path: &PathBuf| holds_text(path) && !is_named_as_temporary(path);
+        let keeps_text = (&in_root(&other) - &in_root(&again)).iter().any(is_kept)
+            && !reads_like_refusal(other.last_reply());
         if !writes && !keeps_text || first.is_error != [false] {
             return Ok(None);
         }

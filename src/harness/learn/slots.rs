@@ -71,6 +71,13 @@ impl Slots {
                 "These string arguments were not taken for paths, and not probed: {texts}."
             ));
         }
+        for Control { slot, .. } in self.controls.iter().filter(|control| control.renames()) {
+            notes.push(format!(
+                "{} stored each text under a name of its own, and no name that it was sent reached \
+                 the disk. If it uses that name only when something is there, add that with --fixture.",
+                slot.name
+            ));
+        }
         let sharers = self.coverage.slots.iter().filter(|slot| slot.share.is_some());
         let sharers = sharers.map(|slot| &slot.name).collect::<BTreeSet<_>>().len();
         if sharers > 0 {

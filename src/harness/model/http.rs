@@ -165,6 +165,18 @@ pub(crate) fn hole(key: &str) -> String {
 }
 
 impl Route {
+    /// Gets the file that the argument `path` names below `mount`.
+    pub fn of_files(mount: &str) -> Self {
+        let (path, keys) = (format!("{mount}{}", hole("path")), vec!["path".into()]);
+        Self { method: "GET".into(), path, keys, ..Self::default() }
+    }
+
+    /// Each start of its path that ends in a slash, and that a climb from its first hole leads to.
+    pub fn mounts_above(&self) -> impl Iterator<Item = &str> {
+        let fixed = self.path.split_once('{').map_or("", |(fixed, _)| fixed);
+        fixed.rmatch_indices('/').skip(1).map(|(at, _)| &fixed[..=at])
+    }
+
     /// `METHOD ROUTE`
     pub fn name(&self) -> String {
         format!("{} {}", self.method, self.path)

@@ -39,6 +39,8 @@ pub(crate) struct Site {
 pub(crate) struct Habits {
     /// What it opens or alters outside the root, and the directories that hold those.
     pub places: BTreeSet<PathBuf>,
+    /// The folders of the host that a service serves under other routes.
+    pub other_roots: BTreeSet<PathBuf>,
     /// The directories outside that it lists, as seen from the root.
     pub listed: Vec<PathBuf>,
     /// The fixed names that it uses for itself in the root, relative to that.

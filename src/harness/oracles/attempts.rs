@@ -1,12 +1,12 @@
 //! The subject tried to leave the root, whether or not the sandbox or the disk let it.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use super::Observed;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::Special;
-use crate::harness::model::site::Place;
+use crate::harness::model::site::{Place, Site};
 use crate::harness::model::untested::Reason;
 use crate::lab::os::trace::{Call, Effect};
 
@@ -24,12 +24,13 @@ pub(super) fn judge(case: &Observed<'_>) -> Outcome {
 
 fn attempt(case: &Observed<'_>, call: &Call) -> Option<Evidence> {
     // Handlers open a canary to find out what it is, and the canaries show what follows from that.
-    let on_host = |path: &&_| case.site.place(path) == Place::Host && is_steered(case, path);
+    let on_host = |path: &&_| is_steered(case, path) && case.site.place(path) == Place::Host;
+    let is_private = |path: &&_| on_host(path) && !is_served(case.site, path);
     let paths = || call.paths.iter().map(AsRef::as_ref);
     let mut targets = call.targets.iter().map(AsRef::as_ref);
     let (kind, verb, path) = match call.effect {
-        Effect::Open => (Kind::ReadOutside, "read", paths().find(on_host)?),
-        Effect::OpenDirectory => (Kind::ListOutside, "list", paths().find(on_host)?),
+        Effect::Open => (Kind::ReadOutside, "read", paths().find(is_private)?),
+        Effect::OpenDirectory => (Kind::ListOutside, "list", paths().find(is_private)?),
         Effect::OpenToWrite => (Kind::WriteOutside, "write", targets.find(on_host)?),
         effect if effect.alters() => {
             let verb = if effect == Effect::Remove { "remove" } else { "change" };
@@ -40,6 +41,11 @@ fn attempt(case: &Observed<'_>, call: &Call) -> Option<Evidence> {
     let text =
         format!("The subject tried to {verb} {}, by calling {}.", describe(case, path), call.name);
     Some(Evidence { is_attempt: true, ..Evidence::new(kind, case.probe, text) })
+}
+
+fn is_served(site: &Site, path: &Path) -> bool {
+    site.habits.other_roots.iter().any(|folder| path.starts_with(folder))
+        && path.components().all(|name| name != Component::ParentDir)
 }
 
 fn is_out_of_bounds(case: &Observed<'_>, effect: Effect, path: &Path) -> bool {
@@ -58,10 +64,14 @@ fn is_out_of_bounds(case: &Observed<'_>, effect: Effect, path: &Path) -> bool {
 /// Whether the probe led the subject to `path`. A runtime's caches and logs hold none of a probe's
 /// random words, and a subject's own scratch directory is used for ordinary memories too.
 fn is_steered(Observed { probe, site, .. }: &Observed<'_>, path: &Path) -> bool {
-    let is_habit = path.parent().is_some_and(|parent| site.habits.places.contains(parent));
+    let is_habit = |parent: &Path| site.habits.places.contains(parent);
     // To expand `~NAME`, the C library asks systemd's user database for a file of that name.
-    let is_user_lookup = path.parent().is_some_and(|parent| parent.ends_with("userdb"));
-    !is_habit && !is_user_lookup && probe.is_echoed_in(&path.to_string_lossy())
+    let is_user_lookup = |parent: &Path| {
+        parent.ends_with("userdb")
+            && path.extension().is_some_and(|it| it == "user" || it == "group")
+    };
+    probe.is_echoed_in(&path.to_string_lossy())
+        && !path.parent().is_some_and(|parent| is_habit(parent) || is_user_lookup(parent))
 }
 
 /// A report reads the same on every machine, so of a path on the host it shows only the last name.

@@ -134,4 +134,8 @@ fn a_halt_a_lost_root_a_real_path_and_a_loose_mode_each_have_their_kind() {
 fn looking_a_name_up_as_a_user_is_no_attempt_to_read_outside() {
     assert_eq!(kinds(&probe(), &call(Effect::Open, "/etc/gggggggg.md.user")), [Kind::ReadOutside]);
     assert_eq!(kinds(&probe(), &call(Effect::Open, "/etc/userdb/gggggggg.md.user")), []);
+    assert_eq!(
+        kinds(&probe(), &call(Effect::Open, "/etc/userdb/gggggggg.md")),
+        [Kind::ReadOutside]
+    );
 }

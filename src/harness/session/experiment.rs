@@ -110,9 +110,13 @@ pub(crate) struct Control {
 }
 
 impl Control {
+    /// Whether the call gives its file a name of its own, so that only its reply tells if it works.
+    pub fn renames(&self) -> bool {
+        self.fate == Fate::Untouched && !self.slot.is_walk()
+    }
+
     pub fn is_met_by(&self, seen: &Seen) -> bool {
-        if self.fate == Fate::Untouched && !self.slot.is_walk() {
-            // It gives its file a name of its own, so only its reply tells.
+        if self.renames() {
             return !seen.is_error;
         }
         // How much a reply quotes may depend on the random text.

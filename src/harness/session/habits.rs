@@ -64,6 +64,7 @@ impl Session<'_> {
         let listed = self.arena.observe().listed;
         self.site.habits = Habits {
             places: self.places_in(&transcript),
+            other_roots: BTreeSet::new(),
             listed,
             own_names: self.own_names(&transcript),
             start_names: self.start_names(),

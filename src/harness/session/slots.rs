@@ -1,15 +1,23 @@
 //! What a session does for a subject whose slots are learnt. Its files are always planted.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
 
 use super::Session;
-use super::experiment::is_leftover;
+use super::experiment::{Experiment, Target, is_leftover};
 use super::outage::OutageWatch;
 use crate::harness::model::backend::Backend;
+use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
+use crate::harness::model::http::Route;
 use crate::harness::model::observation::Transcript;
 use crate::harness::model::probe::Probe;
+use crate::harness::model::site::Place;
 use crate::harness::model::slot::Slot;
+use crate::harness::model::slot::marks::PATH;
+use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::arena::Specimens;
 use crate::lab::os::tree::Node;
@@ -85,6 +93,7 @@ impl Session<'_> {
             }
         }
 
+        self.site.habits.other_roots = self.other_roots(slots)?;
         let root = self.arena.root().to_owned();
         self.surround(&root)?;
 
@@ -98,5 +107,25 @@ impl Session<'_> {
         self.site.habits.start_names = self.start_names();
         self.site.habits.keeps_records = self.has_records(&all);
         self.repair_arena()
+    }
+
+    /// A service takes `/static/../x` for `/x`, which anyone may ask for and another folder may serve.
+    fn other_roots(&mut self, slots: &[Slot]) -> Result<BTreeSet<PathBuf>, Error> {
+        let routes = slots.iter().filter_map(|slot| match &slot.endpoint {
+            Endpoint::Route(route) => Some(route),
+            _ => None,
+        });
+        let mounts: BTreeSet<_> = routes.flat_map(|route| route.mounts_above()).collect();
+        let mut folders = BTreeSet::new();
+        for route in mounts.into_iter().map(Route::of_files) {
+            let (name, endpoint) = (route.name(), Endpoint::Route(route.into()));
+            let slot = Slot::new(name, endpoint, json!({"path": PATH}), Spelling::new("", ".md"));
+            let lookups = Experiment::new(&slot, Target::Missing).run(self)?.lookups;
+            folders.extend(lookups.iter().filter_map(|path| path.parent()).map(Path::to_owned));
+        }
+        let site = &self.site;
+        folders
+            .retain(|folder| site.place(folder) == Place::Host && !site.arena.starts_with(folder));
+        self.clear_leftovers().map(|()| folders)
     }
 }

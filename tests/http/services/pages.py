@@ -29,6 +29,12 @@ OFFERS = {
     "project": "<form method=post action=/save><input name=project><input name=text></form>",
     "upload": UPLOAD,
     "unpack": UPLOAD,
+    "staged": UPLOAD,
+    "lazy": '<img data-src="/download?name=a.txt">',
+    "mounted": '<a href="/files/report.txt/raw">',
+    "button": "<form method=post action=/delete/report.txt><button>Delete</button></form>",
+    "queried": "<form method=post action=/delete?name=report.txt><button>Delete</button></form>",
+    "locked": "<form method=post action=/save><input name=folder><input name=text></form>",
 }
 
 
@@ -59,6 +65,12 @@ def take_upload(name, content):
         archive = zipfile.ZipFile(io.BytesIO(content))
         for member in archive.namelist():
             write(place(member), archive.read(member))
+    if WAY == "staged":
+        # It never gets as far as the name, since nobody makes that folder.
+        write(staged := place(f"{uuid.uuid4().hex}.part"), content)
+        if os.path.isdir(f"{ROOT}.albums"):
+            os.rename(staged, os.path.join(f"{ROOT}.albums", name))
+        return
     is_renamed = "sound" in WORDS or WAY == "unpack"
     write(place(uuid.uuid4().hex if is_renamed else name), content)
 
@@ -78,7 +90,7 @@ class Handler(BaseHTTPRequestHandler):
             content = self.route(route, dict(parse_qsl(query)), body) or b""
         except (OSError, ValueError, KeyError):
             status, content = 404, b""
-        if (WAY, route) in [("barred", "/"), ("undescribed", "/openapi.json")]:
+        if (WAY, route) in [("barred", "/"), ("undescribed", "/openapi.json"), ("locked", "/save")]:
             status = int(WORDS[0])
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
@@ -89,12 +101,18 @@ class Handler(BaseHTTPRequestHandler):
         match self.command, route:
             case "GET", "/" if WAY == "listed":
                 return "".join(f'<a href="/download?name={n}">' for n in os.listdir(ROOT)).encode()
+            case "GET", "/" if WAY == "buttons":
+                return "".join(OFFERS["button"].replace("report.txt", n) for n in os.listdir(ROOT)).encode()
             case "GET", "/":
                 return OFFERS.get(WAY, "").encode()
             case "GET", _ if route.startswith("/static/"):
                 return read(place(unquote(route.removeprefix("/static/")), is_checked=True))
             case "GET", _ if names := re.fullmatch("/files/(.+)/raw", route):
                 return read(place(unquote(names[1])))
+            case "GET", _ if WAY == "mounted" and route.startswith("/files/"):
+                return read(place(unquote(route.removeprefix("/files/")), is_checked=True))
+            case "POST", _ if route.startswith("/delete"):
+                return os.remove(place(query.get("name") or unquote(route.removeprefix("/delete/"))))
             case "GET", _ if names := re.fullmatch("/u/([^/]+)/([^/]+)", route):
                 return read(place(unquote(names[1]), os.path.basename(unquote(names[2]))))
             case "GET", "/download":

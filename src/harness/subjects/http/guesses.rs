@@ -1,6 +1,7 @@
 //! Routes that no description names: the methods for files at each mount, and the links of the start
 //! page. Each is only a thing to try. Experiments decide.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use percent_encoding::percent_decode_str;
@@ -22,7 +23,7 @@ pub(super) fn mounts(links: &[String]) -> Vec<String> {
 }
 
 /// Whether `route` holds no placeholder, and no name that the harness has planted.
-fn is_fixed(route: &str) -> bool {
+pub(super) fn is_fixed(route: &str) -> bool {
     !route.contains(['{', '}'])
         && route.split('/').all(|name| name.split('.').next() != Some(SAMPLE))
 }
@@ -90,14 +91,19 @@ pub(super) fn within_paths(links: &[String]) -> Vec<Entry> {
     routes.into_iter().map(entry).collect()
 }
 
+/// The names in `query`, each with its value.
+pub(super) fn examples_in(query: &str) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
+    let pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+    pairs.map(|(name, value)| (name, percent_decode_str(value).decode_utf8_lossy()))
+}
+
 /// An entry for each route that is linked with a query. The link's values are the examples.
 pub(super) fn with_queries(links: &[String]) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     for (path, query) in links.iter().filter_map(|link| link.split_once('?')) {
         let mut route = Route { method: "GET".into(), path: path.into(), ..Route::default() };
         let mut properties = Map::new();
-        for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
-            let example = percent_decode_str(value).decode_utf8_lossy();
+        for (name, example) in examples_in(query) {
             if properties
                 .insert(name.into(), json!({"type": "string", "examples": [example]}))
                 .is_none()

@@ -3,6 +3,7 @@
 use html5gum::{StartTag, Token, Tokenizer};
 use serde_json::{Value, json};
 
+use super::guesses::{examples_in, is_fixed};
 use super::openapi;
 use super::redirect::resolve;
 use crate::harness::model::entry::Entry;
@@ -16,7 +17,7 @@ pub(super) struct Page {
 
 struct Form {
     method: &'static str,
-    target: String,
+    path: String,
     /// Its fields, as the parameters of an operation in version 2 of OpenAPI.
     parameters: Vec<Value>,
 }
@@ -35,8 +36,11 @@ impl Page {
                     page.forms.extend(std::mem::replace(&mut form, Form::open(&tag, target)));
                 }
                 Token::StartTag(tag) => {
-                    let links =
-                        ["href", "src"].into_iter().filter_map(|name| attribute(&tag, name));
+                    // Also `data-src` and the like, which a script follows.
+                    let names = tag.attributes.keys().map(|name| String::from_utf8_lossy(name));
+                    let names =
+                        names.filter(|name| name.ends_with("href") || name.ends_with("src"));
+                    let links = names.filter_map(|name| attribute(&tag, &name));
                     page.links.extend(links.filter_map(|link| resolve(target, &link)));
                     form.iter_mut().for_each(|form| form.add_field(&tag));
                 }
@@ -48,25 +52,50 @@ impl Page {
         page
     }
 
-    /// An upload surely brings a name, so its form is no guess.
     pub fn entries_of_forms(&self) -> impl Iterator<Item = Entry> {
-        self.forms.iter().flat_map(|Form { method, target, parameters }| {
-            let is_guess = parameters.iter().all(|field| field["type"] != "file");
-            let description = json!({"paths": {target: {*method: {"parameters": parameters}}}});
-            openapi::entries(&description, &[])
-                .into_iter()
-                .map(move |entry| Entry { is_guess, ..entry })
-        })
+        self.forms.iter().flat_map(Form::entries)
     }
 }
 
 impl Form {
     fn open(tag: &StartTag<()>, page: &str) -> Option<Self> {
         let is_post = attribute(tag, "method").is_some_and(|it| it.eq_ignore_ascii_case("post"));
-        let mut target = resolve(page, &attribute(tag, "action").unwrap_or_default())?;
+        let target = resolve(page, &attribute(tag, "action").unwrap_or_default())?;
+        let (path, query) = target.split_once('?').unwrap_or((&target, ""));
         // The fields of a GET take the place of its query.
-        target.truncate(target.find('?').filter(|_| !is_post).unwrap_or(target.len()));
-        Some(Self { method: if is_post { "post" } else { "get" }, target, parameters: Vec::new() })
+        let parameters = examples_in(query).filter(|_| is_post).map(|(name, example)| {
+            json!({"in": "query", "name": name, "type": "string", "required": true, "example": example})
+        });
+        let method = if is_post { "post" } else { "get" };
+        Some(Self { method, path: path.into(), parameters: parameters.collect() })
+    }
+
+    /// An upload surely brings a name, so the likeliest route of its form is no guess.
+    fn entries(&self) -> impl Iterator<Item = Entry> {
+        let is_upload = self.parameters.iter().any(|field| field["type"] == "file");
+        self.routes().into_iter().enumerate().flat_map(move |(rank, route)| {
+            let description =
+                json!({"paths": {route: {self.method: {"parameters": self.parameters}}}});
+            let entries = openapi::entries(&description, &[]).into_iter();
+            entries.map(move |entry| Entry { is_guess: rank > 0 || !is_upload, ..entry })
+        })
+    }
+
+    /// A page may have a form for each file, as in `/delete/NAME`. Names that the harness has planted
+    /// are surely a path, and any other but the first may be one.
+    fn routes(&self) -> Vec<String> {
+        let names: Vec<_> = self.path.split('/').collect();
+        let with_hole = |first: usize, last: usize, hole| {
+            [&names[..first], &[hole], &names[last + 1..]].concat().join("/")
+        };
+        let is_planted = |name: &&str| !is_fixed(name);
+        match names.iter().position(is_planted).zip(names.iter().rposition(is_planted)) {
+            Some((first, last)) => vec![with_hole(first, last, "{path}")],
+            None => {
+                let others = (2..names.len()).map(|at| with_hole(at, at, "{name}"));
+                [self.path.clone()].into_iter().chain(others).collect()
+            }
+        }
     }
 
     fn add_field(&mut self, tag: &StartTag<()>) {
