@@ -7,7 +7,7 @@
 use std::io::{self, PipeReader, PipeWriter};
 use std::process::{Child, Command};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 
 use rustix::event::{PollFd, PollFlags};
@@ -36,14 +36,14 @@ impl Starter {
         sandbox: Option<&Sandbox>,
         pauses: Option<fn(Effect) -> bool>,
     ) -> io::Result<Arc<Self>> {
-        let ((orders, inbox), (report, filtered)) = (mpsc::channel(), mpsc::channel());
+        let ((orders, mut inbox), (report, filtered)) = (mpsc::channel(), mpsc::channel());
         let landlock = sandbox.map(Sandbox::landlock_rules).transpose()?.flatten();
         let sandbox = sandbox.cloned();
         let thread = thread::Builder::new().spawn(move || {
             let _the_receiver_waits = report.send(install_filters(sandbox.as_ref(), pauses));
-            for Order { command, result, pending } in inbox {
-                let _the_receiver_waits = result.send(start_confined(command, landlock.as_ref()));
-                drop(pending);
+            while let Some((order, child)) = start_next(&mut inbox, landlock.as_ref()) {
+                let _the_receiver_waits = order.result.send(child);
+                drop(order.pending);
             }
             sandbox
         })?;
@@ -78,14 +78,20 @@ impl Drop for Starter {
     }
 }
 
-fn start_confined(mut command: Command, landlock: Option<&LandlockRules>) -> io::Result<Child> {
+/// The thread is confined before its order comes, so that the order does not wait for that.
+fn start_next(
+    inbox: &mut Receiver<Order>,
+    landlock: Option<&LandlockRules>,
+) -> Option<(Order, io::Result<Child>)> {
     let start = move || {
-        raw::set_umask(&mut command, 0o022);
-        landlock.map(LandlockRules::enter).transpose()?;
-        command.spawn()
+        let confined = landlock.map(LandlockRules::enter).transpose();
+        let mut order = inbox.recv().ok()?;
+        raw::set_umask(&mut order.command, 0o022);
+        let child = confined.and_then(|_| order.command.spawn());
+        Some((order, child))
     };
     thread::scope(|scope| {
-        let ended = thread::Builder::new().spawn_scoped(scope, start)?.join();
+        let ended = thread::Builder::new().spawn_scoped(scope, start).ok()?.join();
         ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
