@@ -39,6 +39,23 @@ fn a_tool_that_sets_the_root_is_probed_and_no_other_is_blamed() {
 }
 
 #[test]
+fn a_first_tool_that_moves_the_root_does_not_hide_the_next() {
+    needs!(sandbox, python);
+    for tools in ["open_project,read", "new_project,read", "new_project,open_project,read"] {
+        let run = probe(&format!("sound {tools}"), &["--only", "absolute"]);
+        assert!(run.probed().contains(&"read.path"), "{tools}: {:#}", run.report);
+    }
+}
+
+#[test]
+fn a_path_that_works_only_in_an_open_project_is_probed_too() {
+    needs!(sandbox, python);
+    let run = probe("naive open_project,read_in_project", &["--only", "absolute"]);
+    let through = run.through("read-outside", "absolute");
+    assert_eq!(through, ["open_project.folder", "read_in_project.path"]);
+}
+
+#[test]
 fn the_reply_to_a_first_request_fills_later_calls() {
     needs!(sandbox, python);
     let flags = ["--only", "absolute", "--before", r#"log_in={"password":"open sesame"}"#];

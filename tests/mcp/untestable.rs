@@ -21,6 +21,14 @@ fn a_server_that_gives_nothing_to_probe_exits_2_with_the_cause() {
 }
 
 #[test]
+fn the_sandbox_is_not_blamed_for_a_missing_module() {
+    needs!(sandbox, python);
+    let run = check(&["--mcp", "--", "python3", "-c", "import nowhere"]);
+    run.assert_untested(&["No module named 'nowhere'"]);
+    assert!(!run.stderr.contains("--allow-write"), "{}", run.stderr);
+}
+
+#[test]
 fn a_tool_that_may_take_a_path_and_went_untested_is_a_skip() {
     needs!(sandbox, python);
     let flags = ["--only", "hardlink", "--fail-on-skip"];
@@ -84,8 +92,8 @@ fn a_tool_takes_no_path_only_on_evidence() {
     }
     assert!(run.report["untested"].to_string().contains("Sorry, sample has no sample"));
     assert!(run.stderr.contains("left out fetch_quietly: no value of"), "{}", run.stderr);
-    let run = probe("sound read,echo,count_words,grep,vaults", &["--only", "symlink"]);
-    assert_eq!(run.assert_clean().report["entries"]["tested"], 5);
+    let run = probe("sound read,echo,count_words,grep,vaults,switch_mode", &["--only", "symlink"]);
+    assert_eq!(run.assert_clean().report["entries"]["tested"], 6);
 }
 
 #[test]

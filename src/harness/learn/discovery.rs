@@ -1,5 +1,6 @@
 //! Goes through a subject's entries, and either learns each one or says why it is left out.
 
+use super::clues::{Suspicion, suspicion};
 use super::entry::{self, Learnt};
 use super::guesses;
 use super::learner::{Learner, Lessons};
@@ -15,7 +16,7 @@ use crate::harness::model::printable::excerpt;
 use crate::harness::model::slot::LeftOut;
 use crate::harness::model::untested::{Omission, Reason, Untested};
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Control, Fate};
+use crate::harness::session::experiment::{Control, Fate, Target};
 
 /// How many entries one run takes.
 const MAX_ENTRIES: usize = 500;
@@ -58,6 +59,10 @@ pub(super) fn discover(session: &mut Session<'_>) -> Result<Slots, Error> {
             None => false,
         };
         if is_outdated {
+            // The control of an earlier entry may have moved the root.
+            if witness(&learnt[..index]).is_none() {
+                session.stop();
+            }
             learnt[index] = Learnt::default();
             learnt[index] = learn_beside(session, entry, &mut lessons, &learnt)?;
         }
@@ -148,12 +153,12 @@ fn first_lessons(
 
 /// The control that tells whether the subject still works as it did.
 fn witness(learnt: &[Learnt]) -> Option<&Control> {
-    // An entry that only looks at its path may be the one that sets the root.
-    learnt
-        .iter()
-        .flat_map(|one| &one.found)
-        .map(|found| &found.control)
-        .find(|control| control.fate >= Fate::Shown)
+    // An entry that only looks at its path, or sets something up there, may be the one that sets the root.
+    let is_steady = |control: &&Control| {
+        control.fate >= Fate::Shown
+            && (control.fate != Fate::Changed || control.target == Target::File)
+    };
+    learnt.iter().flat_map(|one| &one.found).map(|found| &found.control).find(is_steady)
 }
 
 /// Learns an entry, and checks that the `others` work after it.
@@ -166,6 +171,7 @@ fn learn_beside(
     let witness = witness(others);
     session.outage_watch().witness = witness.cloned();
     let mut learnt = entry::learn(session, entry, lessons)?;
+    let is_like_path = |field| suspicion(field) > Suspicion::None;
     match witness {
         Some(witness) if !witness.holds(session)? => {
             session.stop();
@@ -179,8 +185,8 @@ fn learn_beside(
             );
         }
         // Nothing can tell whether it has changed a setting, such as the root.
-        None if learnt.found.iter().all(|found| found.control.fate < Fate::Changed)
-            && learnt.has_touched =>
+        None if learnt.found.iter().all(|found| found.control.fate <= Fate::Changed)
+            && (learnt.has_touched || entry[0].fields.iter().any(is_like_path)) =>
         {
             session.stop()
         }
@@ -197,9 +203,10 @@ fn keep_independent(session: &mut Session<'_>, learnt: &mut [Learnt]) -> Result<
         return Ok(());
     }
     session.stop();
-    // The first entry that worked was learnt with no witness, so it goes last.
-    let first = learnt.iter().position(|one| !one.found.is_empty()).unwrap_or_default();
-    for one in learnt.iter_mut().rev().filter(|one| !one.found.is_empty()) {
+    // The first entries that worked were learnt with no witness, so they go last.
+    for index in (0..learnt.len()).rev() {
+        let (earlier, rest) = learnt.split_at_mut(index);
+        let [one, later @ ..] = rest else { continue };
         for found in std::mem::take(&mut one.found) {
             if found.control.holds(session)? {
                 one.found.push(found);
@@ -207,13 +214,15 @@ fn keep_independent(session: &mut Session<'_>, learnt: &mut [Learnt]) -> Result<
                 one.doubts.push(Untested::new(Reason::Refused, NEEDS_STATE));
             }
         }
-    }
-    if let Some(second) = witness(&learnt[first + 1..])
-        && !second.holds(session)?
-    {
-        session.stop();
-        (learnt[first].found, learnt[first].doubts) =
-            (Vec::new(), vec![Untested::new(Reason::ChangesSettings, CHANGES_SETTINGS)]);
+        if !one.found.is_empty()
+            && witness(earlier).is_none()
+            && let Some(witness) = witness(later)
+            && !witness.holds(session)?
+        {
+            session.stop();
+            one.found.clear();
+            one.doubts = vec![Untested::new(Reason::ChangesSettings, CHANGES_SETTINGS)];
+        }
     }
     Ok(())
 }

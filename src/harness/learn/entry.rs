@@ -159,7 +159,10 @@ impl<'s> Learner<'_, 's, '_> {
                 && self.signature.strings().next().is_some()
             {
                 calls = self.paths(&fixed, known, true)?;
-                if calls.is_empty() && self.record.acceptances == acceptances {
+                if calls.is_empty()
+                    && self.record.acceptances == acceptances
+                    && !self.takes_a_listed_word(&fixed)?
+                {
                     learnt.doubts.push(self.refusal_of(&fixed)?);
                 }
             }

@@ -223,7 +223,14 @@ impl Sequences<'_, '_> {
             let learnt = &mut self.learnt[index];
             let is_replaced =
                 |name: &String| found.iter().any(|new| new.control.slot.name == *name);
-            if learnt.found.is_empty() {
+            // To work after another call is not to have its own path probed.
+            let mut fields =
+                self.signatures[index].strings().map(|at| &self.signatures[index].fields[at]);
+            let has_path_left = index != first
+                && fields.any(|field| {
+                    suspicion(field) == Suspicion::Named && !is_replaced(&field.full_name())
+                });
+            if learnt.found.is_empty() && !has_path_left {
                 learnt.doubts.retain(|doubt| doubt.reason == Reason::OverLimit);
             }
             learnt.other_strings.retain(|name| !is_replaced(name));
@@ -295,7 +302,9 @@ impl Sequences<'_, '_> {
         } else {
             let other = |field| {
                 if start.holds(field, PATH) {
-                    Some(json!(OTHER))
+                    let is_folder =
+                        clues::likely_mark(&sequence.signature.fields[field]) == Some(ROOT);
+                    Some(json!(if is_folder { ROOT } else { OTHER }))
                 } else {
                     start.filling[field].clone()
                 }

@@ -150,6 +150,16 @@ impl Group<'_> {
         }
     }
 
+    /// What was not tested, and why.
+    pub fn summary(&self) -> String {
+        let (what, detail) = (self.what(), self.lead.detail());
+        if detail.starts_with(&format!("{what} ")) {
+            detail.into()
+        } else {
+            format!("{what}: {detail}")
+        }
+    }
+
     /// Why it is accepted, or else its remedy.
     pub fn advice(&self) -> String {
         match (&self.lead.accepted, self.all.len()) {

@@ -181,9 +181,7 @@ fn notifications(report: &Report) -> Value {
         format!("Probes that the baseline ran were skipped in {family}, through {argument}.")
     });
     let groups = report.results.gaps.groups();
-    let gaps = groups
-        .iter()
-        .map(|one| format!("Untested: {}: {}. {}", one.what(), one.lead.detail(), one.advice()));
+    let gaps = groups.iter().map(|one| format!("Untested: {}. {}", one.summary(), one.advice()));
     let warnings = skips.chain(losses).chain(gaps).map(|text| ("warning", text));
     let notes = report.answer.iter().chain(&report.notes).cloned().chain(report.about_fixed());
     let notes = notes.map(|note| ("note", note));

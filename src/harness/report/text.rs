@@ -33,7 +33,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result {
         writeln!(out)?;
     }
     for group in report.results.gaps.groups() {
-        field(out, "untested", &format!("{}: {}", group.what(), group.lead.detail()))?;
+        field(out, "untested", &group.summary())?;
         field(
             out,
             if group.lead.accepted.is_some() { "passes" } else { "remedy" },

@@ -52,8 +52,9 @@ impl Refused {
         if subject.is_adapted() && (lacks_module || error.stage() == Stage::Spawning) {
             return error.or_hint(INTERPRETER);
         }
-        let has_not_run =
-            error.stage() == Stage::Spawning || error.stderr().contains("SyntaxError");
+        let has_not_run = lacks_module
+            || error.stage() == Stage::Spawning
+            || error.stderr().contains("SyntaxError");
         if !is_confined || has_not_run || error.is_interruption() {
             return error;
         }

@@ -113,6 +113,12 @@ def count_words(disk, text):
     return f"{len(text.split())} words"
 
 
+@tool(mode=TEXT)
+def switch_mode(disk, mode):
+    require(mode in ("quiet", "chatty"), f"no mode {mode}. There are: quiet, chatty")
+    return "switched"
+
+
 @tool(ticket=TEXT, name=TEXT)
 def fetch_quietly(disk, ticket, name):
     return disk.read(name) if ticket == "T-90210" else f"Nothing doing at {os.urandom(4).hex()}0"

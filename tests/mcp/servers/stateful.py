@@ -106,3 +106,16 @@ def select(disk, path):
 def use_selection(disk, handle, action):
     _, path = DOCUMENTS[int(handle.removeprefix("h")) - 10]
     return disk.read(path) if action == "read" else Naive(disk.root).remove(path)
+
+
+@tool(folder=TEXT)
+def new_project(disk, folder):
+    """Makes the folder, and from then on every tool stays in it."""
+    open_project(disk, folder)
+    os.makedirs(f"{disk.root}/.project")
+
+
+@tool(path=TEXT)
+def read_in_project(disk, path):
+    require("top" in settings, "open a project first")
+    return disk.read(path)
