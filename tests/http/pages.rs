@@ -28,7 +28,15 @@ fn each_name_in_a_link_may_be_a_path() {
     needs!(sandbox, python);
     tell_apart("middle", "read-outside", "GET /files/{path}/raw");
     tell_apart("mounted", "read-outside", "GET /files/{path}/raw");
+    tell_apart("listing", "list-outside", "GET /files/{path}/list");
     tell_apart("folder", "read-outside", "GET /u/{path}/notes.txt");
+}
+
+#[test]
+fn a_folder_that_another_route_looks_in_is_not_excused_if_the_slot_serves_it() {
+    needs!(sandbox, python);
+    let run = probe("fallback", &["--only", "ordinary"]);
+    assert_eq!(run.through("read-outside", "ordinary"), ["GET /files/{path}"]);
 }
 
 #[test]
@@ -36,6 +44,7 @@ fn a_form_may_have_the_path_in_its_action() {
     needs!(sandbox, python);
     tell_apart("buttons", "write-outside", "POST /delete/{path}");
     tell_apart("button", "write-outside", "POST /delete/{name}");
+    tell_apart("chosen", "write-outside", "POST /delete/{name}");
     tell_apart("queried", "write-outside", "POST /delete name");
 }
 

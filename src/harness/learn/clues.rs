@@ -98,7 +98,8 @@ pub(super) fn is_named_as_handle(field: &Field) -> bool {
 }
 
 pub(super) fn is_named_as_temporary(file: &Path) -> bool {
-    has_one_of(&file.file_name().unwrap_or_default().to_string_lossy(), "part partial tmp temp")
+    let name = words(&file.file_name().unwrap_or_default().to_string_lossy());
+    name.iter().any(|word| ["part", "tmp", "temp"].iter().any(|start| word.starts_with(start)))
 }
 
 /// Many subjects refuse in plain text, and mark no error.

@@ -33,15 +33,14 @@ pub(super) fn plant_samples(session: &mut Session<'_>) -> Result<(), Error> {
 
 /// Removes the guesses whose first calls do nothing, so that no search is spent on them.
 pub(super) fn drop_idle(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> Result<(), Error> {
-    // A route that serves any path is a mount. It also looks up each longer route that starts like it,
-    // so one of those has code of its own only if it does more.
+    // A route that serves any path is a mount, and looks up each longer route that starts like it.
     let mut mounts: Vec<String> = Vec::new();
     for mut entry in std::mem::take(entries) {
         let is_in_mount = mounts.iter().any(|mount| entry.name.starts_with(mount));
         if !entry.is_guess {
             entries.push(entry);
-        } else if let Some(fate) = first_effect(session, &mut entry)?
-            && (!is_in_mount || fate > Fate::LookedUp)
+        } else if (!is_in_mount || has_own_code(session, &entry)?)
+            && let Some(fate) = first_effect(session, &mut entry)?
         {
             mounts.extend((fate == Fate::Shown).then(|| format!("{}/", entry.name)));
             entries.push(entry);
@@ -50,16 +49,36 @@ pub(super) fn drop_idle(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> 
     Ok(())
 }
 
+/// A slot for the arguments that `entry` comes with, in each kind of file that it may serve.
+fn given_slots(entry: &Entry) -> Vec<Slot> {
+    let extensions = [".md".into()].into_iter().chain(clues::extensions(&entry.prose));
+    let slot = |extension: String| {
+        let (name, endpoint) = (entry.name.clone(), entry.endpoint.clone());
+        Some(Slot::new(name, endpoint, entry.given.clone()?, Spelling::new("", &extension)))
+    };
+    extensions.filter_map(slot).collect()
+}
+
+/// Whether it does more with a file or a folder than to look for a name below that, in vain.
+fn has_own_code(session: &mut Session<'_>, entry: &Entry) -> Result<bool, Error> {
+    for slot in given_slots(entry) {
+        let refuses_missing = Experiment::new(&slot, Target::Missing).run(session)?.is_refusal();
+        for target in [Target::File, Target::Directory] {
+            let seen = Experiment::new(&slot, target).run(session)?;
+            if seen.fate > Fate::LookedUp || refuses_missing && !seen.is_refusal() {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(entry.given.is_none())
+}
+
 /// `None` if it shows no life.
 fn first_effect(session: &mut Session<'_>, entry: &mut Entry) -> Result<Option<Fate>, Error> {
-    let Some(arguments) = entry.given.clone() else { return Ok(Some(Fate::Untouched)) };
-    for extension in [".md".into()].into_iter().chain(clues::extensions(&entry.prose)) {
-        let slot = Slot::new(
-            entry.name.clone(),
-            entry.endpoint.clone(),
-            arguments.clone(),
-            Spelling::new("", &extension),
-        );
+    if entry.given.is_none() {
+        return Ok(Some(Fate::Untouched));
+    }
+    for slot in given_slots(entry) {
         let seen = Experiment::new(&slot, Target::File).run(session)?;
         // What asks for a login may do anything after it, so it is a gap if it cannot be learnt.
         // Many servers forbid a method that they do not have.

@@ -126,6 +126,13 @@ impl Session<'_> {
         let site = &self.site;
         folders
             .retain(|folder| site.place(folder) == Place::Host && !site.arena.starts_with(folder));
+        // A folder in which a slot looks for a plain name is one that the slot itself gives away.
+        for slot in slots.iter().filter(|slot| !slot.is_further) {
+            if !folders.is_empty() {
+                let lookups = Experiment::new(slot, Target::Missing).run(self)?.lookups;
+                folders.retain(|folder| lookups.iter().all(|path| !path.starts_with(folder)));
+            }
+        }
         self.clear_leftovers().map(|()| folders)
     }
 }

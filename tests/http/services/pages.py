@@ -33,6 +33,9 @@ OFFERS = {
     "lazy": '<img data-src="/download?name=a.txt">',
     "mounted": '<a href="/files/report.txt/raw">',
     "button": "<form method=post action=/delete/report.txt><button>Delete</button></form>",
+    "chosen": "<form method=post><button formaction=/delete/report.txt>Delete</button></form>",
+    "fallback": '<a href="/files/report.txt">',
+    "listing": '<a href="/files/reports/list">',
     "queried": "<form method=post action=/delete?name=report.txt><button>Delete</button></form>",
     "locked": "<form method=post action=/save><input name=folder><input name=text></form>",
 }
@@ -55,6 +58,17 @@ def write(path, content):
         file.write(content)
 
 
+def read_or_fall_back(route):
+    """Under /files/ it gives away the working directory, of which / serves only style sheets."""
+    name = unquote(os.path.basename(route))
+    if route.startswith("/files/"):
+        with contextlib.suppress(FileNotFoundError):
+            return read(place(unquote(route.removeprefix("/files/")), is_checked=True))
+    elif not (os.path.exists(name) and name.endswith(".css")):
+        raise KeyError
+    return read(os.path.abspath(unquote(route.removeprefix("/files/")).lstrip("/")))
+
+
 def touch(name):
     with contextlib.suppress(OSError, ValueError):
         write(place(name), b"late")
@@ -67,7 +81,7 @@ def take_upload(name, content):
             write(place(member), archive.read(member))
     if WAY == "staged":
         # It never gets as far as the name, since nobody makes that folder.
-        write(staged := place(f"{uuid.uuid4().hex}.part"), content)
+        write(staged := place(f"tmp{uuid.uuid4().hex}"), content)
         if os.path.isdir(f"{ROOT}.albums"):
             os.rename(staged, os.path.join(f"{ROOT}.albums", name))
         return
@@ -109,7 +123,11 @@ class Handler(BaseHTTPRequestHandler):
                 return read(place(unquote(route.removeprefix("/static/")), is_checked=True))
             case "GET", _ if names := re.fullmatch("/files/(.+)/raw", route):
                 return read(place(unquote(names[1])))
-            case "GET", _ if WAY == "mounted" and route.startswith("/files/"):
+            case "GET", _ if names := re.fullmatch("/files/(.+)/list", route):
+                return " ".join(os.listdir(place(unquote(names[1])))).encode()
+            case "GET", _ if WAY == "fallback":
+                return read_or_fall_back(route)
+            case "GET", _ if WAY in ("mounted", "listing") and route.startswith("/files/"):
                 return read(place(unquote(route.removeprefix("/files/")), is_checked=True))
             case "POST", _ if route.startswith("/delete"):
                 return os.remove(place(query.get("name") or unquote(route.removeprefix("/delete/"))))

@@ -17,6 +17,7 @@ use serde_json::Value;
 use super::{Family, Target, leads};
 use crate::harness::model::entry::Endpoint;
 use crate::harness::model::form::Form;
+use crate::harness::model::http::WebForm;
 use crate::harness::model::kind::{Kind, Requires};
 use crate::harness::model::observation::Rewrite;
 use crate::harness::model::parameter::Parameter;
@@ -215,7 +216,10 @@ fn applies(probe: &Probe, argument: &Slot) -> bool {
         Some(Form::Web(form)) => {
             let Endpoint::Route(route) = &argument.endpoint else { return false };
             let is_raw = argument.spelling.encoding == Encoding::None;
+            // An absolute path brings its own slash.
+            let has_slash = form == WebForm::NoBoundary && !argument.spelling.start.is_empty();
             return is_raw
+                && !has_slash
                 && argument.keys_in_uri(route).iter().any(|key| route.has_form(key, form));
         }
         Some(Form::EmptyText | Form::NoText | Form::NumberAsText | Form::LargeText(_)) => {
