@@ -87,3 +87,36 @@ fn a_path_that_is_stored_beside_another_or_used_by_a_later_choice_is_probed() {
         assert_eq!(run.through("write-outside", "absolute"), [slot]);
     }
 }
+
+#[test]
+fn a_flaw_is_found_behind_any_choice_and_any_user_of_a_stored_path() {
+    needs!(sandbox, python);
+    for (server, kind, slot) in [
+        ("sound load,frame_document", "read-outside", "frame_document.frame"),
+        (
+            "sound read_in_notebook,remove_in_notebook,use_notebook",
+            "write-outside",
+            "use_notebook.name",
+        ),
+        ("naive set_option,page", "read-outside", "set_option.value"),
+        ("naive add_bookmark,open_bookmark", "read-outside", "add_bookmark.target"),
+        ("sound operate", "write-outside", "operate.path"),
+        ("sound write_and_keep", "write-outside", "write_and_keep.keep_as"),
+    ] {
+        assert_eq!(probe(server, &["--only", "absolute"]).through(kind, "absolute"), [slot]);
+    }
+}
+
+#[test]
+fn a_name_that_is_used_after_the_reply_is_a_gap() {
+    needs!(sandbox, python);
+    probe("sound read,start_export", &["--only", "absolute"])
+        .assert_incomplete("start_export: refused");
+}
+
+#[test]
+fn a_first_tool_that_stops_the_others_does_not_hide_them() {
+    needs!(sandbox, python);
+    let run = probe("sound close_workspace,read", &["--only", "absolute"]);
+    assert_eq!(run.assert_clean().probed(), ["read.path"]);
+}

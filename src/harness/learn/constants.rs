@@ -195,22 +195,6 @@ impl Learner<'_, '_, '_> {
         Ok(false)
     }
 
-    /// Whether the only string is a choice that the schema does not declare, and a refusal lists.
-    pub fn takes_a_listed_word(&mut self, fixed: &Filling) -> Result<bool, Error> {
-        let [index] = self.suspects()[..] else { return Ok(false) };
-        let (field, call) = (&self.signature.fields[index], self.plain_call(fixed, Guess::Plain));
-        if self.record.has_touched || suspicion(field) != Suspicion::None {
-            return Ok(false);
-        }
-        let refusal = self.scout(&call, Target::File)?.reply.clone();
-        for word in clues::possible_constants(field, &[&refusal]) {
-            if !self.scout(&call.with(index, Some(json!(word))), Target::File)?.is_refusal() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     fn guesses(&self, fields: &[usize], refusal: &str) -> Vec<(usize, String)> {
         let said: Vec<_> = [refusal]
             .into_iter()

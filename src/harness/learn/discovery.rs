@@ -4,10 +4,10 @@ use super::clues::{Suspicion, suspicion};
 use super::entry::{self, Learnt};
 use super::guesses;
 use super::learner::{Learner, Lessons};
-use super::schema::Signature;
+use super::schema::{Signature, Sort};
 use super::screening;
-use super::sequences::Sequences;
 use super::slots::Slots;
+use super::{late_work, sequences};
 use crate::harness::model::entry::Catalogue;
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
@@ -45,14 +45,25 @@ pub(super) fn discover(session: &mut Session<'_>) -> Result<Slots, Error> {
     let mut lessons = Lessons { carrier, ..first_lessons(session, &signatures)? };
 
     let (mut learnt, mut taught) = (Vec::new(), Vec::new());
-    for entry in &signatures {
-        learnt.push(learn_beside(session, entry, &mut lessons, &learnt)?);
+    for entry in &mut signatures {
+        let mut one = learn_beside(session, entry, &mut lessons, &learnt)?;
+        if !one.undeclared_choices.is_empty() {
+            for (index, values) in one.undeclared_choices {
+                (entry[0].fields[index].sort, entry[0].fields[index].values) =
+                    (Sort::Choice, values);
+            }
+            one = learn_beside(session, entry, &mut lessons, &learnt)?;
+        }
+        learnt.push(one);
         taught.push(lessons.count());
     }
     // A later entry may have shown a constant, an extension or a kind of file that an earlier one needs.
     for (index, entry) in signatures.iter().enumerate() {
         let is_outdated = match learnt[index].found.first() {
-            _ if learnt[index].is_stuck() => taught[index] != lessons.count(),
+            // With no witness at all, nothing has shown whether an earlier entry stopped the rest.
+            _ if learnt[index].is_stuck() => {
+                taught[index] != lessons.count() || index > 0 && witness(&learnt).is_none()
+            }
             Some(found) => {
                 !session.arena().specimens().is_empty() && !found.control.holds(session)?
             }
@@ -84,8 +95,8 @@ pub(super) fn discover(session: &mut Session<'_>) -> Result<Slots, Error> {
     }
     keep_independent(session, &mut learnt)?;
     let firsts = signatures.iter().map(|entry| &entry[0]).collect();
-    Sequences { session, lessons: &mut lessons, signatures: firsts, learnt: &mut learnt }
-        .learn()?;
+    sequences::learn(session, &mut lessons, firsts, &mut learnt)?;
+    late_work::doubt(session, &mut learnt)?;
 
     screening::share_out(session, learnt.iter_mut().flat_map(|one| &mut one.found))?;
 

@@ -44,6 +44,10 @@ pub(super) struct Learnt {
     pub idle_paths: Vec<String>,
     /// Each `ENTRY.ARGUMENT` that was tried, and not seen to be a path.
     pub other_strings: Vec<String>,
+    /// A slot through each of those, if it has no path.
+    pub data: Vec<Slot>,
+    /// The fields of its first signature that take one of a few words, though the schema says string.
+    pub undeclared_choices: Vec<(usize, Vec<Value>)>,
     /// A call in its first signature that worked, and the reply.
     pub accepted: Option<(Candidate, String)>,
     /// Whether any name that it was sent reached the disk.
@@ -99,7 +103,11 @@ pub(super) fn learn(
         learnt.has_touched |= learner.record.has_touched;
         learnt.asks_for_login |= learner.record.acceptances == 0
             && learner.record.refusals.iter().any(|reply| asks_for_login(reply));
+        learnt.data.append(&mut learner.record.data);
         if index == 0 {
+            if let Some((_, call)) = known.first() {
+                learnt.undeclared_choices = learner.undeclared_choices(call)?;
+            }
             learnt.accepted = match known.iter().find(|(_, call)| call.behaviour.succeeds) {
                 Some((_, call)) => Some((
                     call.clone(),

@@ -111,6 +111,8 @@ pub(super) struct Record {
     pub accepted_fields: BTreeSet<usize>,
     /// The fields through which alone a name reached the disk.
     pub reaching_fields: BTreeSet<usize>,
+    /// A slot through each string that was found to be no path.
+    pub data: Vec<Slot>,
     pub calls: usize,
     /// The folders that it may have wanted.
     pub missed: BTreeSet<String>,

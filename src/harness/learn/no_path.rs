@@ -169,6 +169,8 @@ impl Learner<'_, '_, '_> {
         if seen.listed.is_empty() && !is_stored && clues::speaks_of_files(&signature.prose) {
             return doubt(format!("its description speaks of files, and it touched none. {said}"));
         }
+        let slots = Vec::from_iter(fields.iter().map(|&field| self.slot(&call.through(field))));
+        self.record.data.extend(slots);
         Ok(None)
     }
 

@@ -182,6 +182,16 @@ impl Learner<'_, '_, '_> {
             let missing = first.field.map(|index| usual.with(index, Some(json!(OTHER))));
             tries.extend(switched.chain(missing));
         }
+        if !own.is_required {
+            // Or only with a switch on and a file to replace, as the name of a backup is.
+            let (mut switched, fields) = (beside(&first.spelling), &self.signature.fields);
+            for index in (0..fields.len()).filter(|&index| fields[index].sort == Sort::Switch) {
+                switched.filling[index] = Some(json!(true));
+            }
+            let replaces = first.field.filter(|_| first.behaviour.missing >= Fate::Changed);
+            let on_file = replaces.map(|index| switched.with(index, Some(json!(EXISTING))));
+            tries.extend([switched].into_iter().chain(on_file));
+        }
         match self.best_of(tries)? {
             None if is_suspect || own.is_required => self.in_wrappers(&beside(&first.spelling)),
             found => Ok(found),

@@ -7,28 +7,26 @@ use std::cmp::Reverse;
 
 use serde_json::json;
 
-use super::clues::{self, Suspicion, suspicion, words};
+use super::clues::{self, Suspicion, suspicion};
 use super::entry::{Found, Learnt};
+use super::handles::{Links, links, with_one_label};
 use super::learner::{Candidate, Learner, Lessons};
 use super::schema::{Field, Filling, Signature, Sort};
 use super::search::{FEW_STRINGS, Guess, beside};
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{NAME, OTHER, PATH, ROOT};
-use crate::harness::model::slot::replies;
 use crate::harness::model::untested::Reason;
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Control, Fate, Target};
-use crate::lab::payload::words::Words;
 
 /// How many entries are tried after one that may have stored a path, if they take no handle of its.
 const MAX_FOLLOWERS: usize = 12;
 /// How many are tried between the one that gives a handle and another that takes it.
 const MAX_MIDDLES: usize = 3;
+/// A first call that picks among up to this many settings is tried with each.
+const MAX_SETTINGS: usize = 16;
 /// What may set a root back.
 const RESETS: [&str; 2] = [ROOT, "."];
-
-/// The fields of an entry that take a value from an earlier reply, each with its mark.
-type Links = Vec<(usize, String)>;
 
 /// Calls in a row, and the values that are fixed in them.
 #[derive(Clone)]
@@ -39,12 +37,13 @@ struct Sequence {
     entries: Vec<usize>,
 }
 
-pub(super) struct Sequences<'s, 'a> {
-    pub session: &'s mut Session<'a>,
-    pub lessons: &'s mut Lessons,
-    /// The first signature of each entry, and what that entry gave alone.
-    pub signatures: Vec<&'s Signature>,
-    pub learnt: &'s mut [Learnt],
+struct Sequences<'s, 'a> {
+    session: &'s mut Session<'a>,
+    lessons: &'s mut Lessons,
+    signatures: Vec<&'s Signature>,
+    learnt: &'s mut [Learnt],
+    /// How far each slot got before there were sequences, by its name.
+    reach_alone: Vec<(String, usize)>,
 }
 
 impl Sequence {
@@ -62,39 +61,21 @@ impl Sequence {
     }
 }
 
-/// Matches the values in `reply` to the fields of `next` that are named like handles.
-fn links(reply: &str, next: &Signature) -> Links {
-    let mut values = replies::values(reply);
-    values.retain(|(key, _)| !Words::occur_in(key));
-    let generated = values.iter().find(|(_, value)| {
-        value.contains(|c: char| c.is_ascii_digit()) && value.len() > 1 && !value.contains('/')
-    });
-    let link = |(index, field): (usize, &Field)| {
-        if !matches!(field.sort, Sort::String | Sort::Number) {
-            return None;
-        }
-        let name = words(field.last_name());
-        let is_handle = clues::is_named_as_handle(field);
-        let by_name = values.iter().find(|(key, _)| {
-            // A number that is named like no handle is a setting that the reply repeats.
-            let is_generated =
-                field.sort == Sort::String && Some(key) == generated.map(|(key, _)| key);
-            words(key) == name && (is_handle || is_generated)
-        });
-        let by_word = || {
-            values.iter().find(|(key, _)| {
-                is_handle && words(key).last().is_some_and(|word| name.contains(word))
-            })
-        };
-        let (key, _) =
-            by_name.or_else(by_word).or(generated.filter(|_| is_handle && field.is_required))?;
-        Some((index, replies::mark(key, field.sort == Sort::Number)))
-    };
-    next.fields.iter().enumerate().filter_map(link).collect()
+/// `signatures` has the first of each entry, and `learnt` what that entry gave alone.
+pub(super) fn learn(
+    session: &mut Session<'_>,
+    lessons: &mut Lessons,
+    signatures: Vec<&Signature>,
+    learnt: &mut [Learnt],
+) -> Result<(), Error> {
+    let found = learnt.iter().flat_map(|one| &one.found);
+    let reach_alone =
+        found.map(|it| (it.control.slot.name.clone(), it.behaviour.reach())).collect();
+    Sequences { session, lessons, signatures, learnt, reach_alone }.learn()
 }
 
 impl Sequences<'_, '_> {
-    pub fn learn(&mut self) -> Result<(), Error> {
+    fn learn(&mut self) -> Result<(), Error> {
         let is_free = |index: &usize| self.signatures[*index].given.is_none();
         let entries: Vec<_> = (0..self.signatures.len()).filter(is_free).collect();
         for &first in &entries {
@@ -139,11 +120,22 @@ impl Sequences<'_, '_> {
             {
                 self.session.stop();
             }
-            for last in followers {
-                self.try_sequence(&start.then(last, self.signatures[last], &Links::new()), false)?;
+            let mut is_used = false;
+            for &last in &followers {
+                is_used |= self.try_after(&start, last)?;
+            }
+            // Each entry that joins its path to the stored one may have a check of its own.
+            for &last in entries.iter().filter(|last| is_used && !followers.contains(last)) {
+                if last != first && self.has_path(last) {
+                    self.try_after(&start, last)?;
+                }
             }
         }
         Ok(())
+    }
+
+    fn try_after(&mut self, start: &Sequence, last: usize) -> Result<bool, Error> {
+        self.try_sequence(&start.then(last, self.signatures[last], &Links::new()), false)
     }
 
     /// Whether the entry accepts a call, and has a path with which it does no more than look.
@@ -219,6 +211,13 @@ impl Sequences<'_, '_> {
         if found.is_empty() {
             return Ok(false);
         }
+        // Another sequence has the whole of the probes for the same argument.
+        let known =
+            || self.learnt.iter().flat_map(|learnt| &learnt.found).map(|it| &it.control.slot);
+        for form in found.iter_mut().flat_map(|one| &mut one.forms).filter(|_| !is_linked) {
+            form.is_further |=
+                known().any(|slot| slot.name == form.name && !slot.followed_by.is_empty());
+        }
         for &index in &sequence.entries {
             let learnt = &mut self.learnt[index];
             let is_replaced =
@@ -263,7 +262,7 @@ impl Sequences<'_, '_> {
         Ok(true)
     }
 
-    /// A choice in a later call may pick what is done with the path.
+    /// A choice may pick what is stored, or what is done with the path.
     fn learn_each_choice(
         &mut self,
         sequence: &Sequence,
@@ -271,15 +270,24 @@ impl Sequences<'_, '_> {
     ) -> Result<Vec<Found>, Error> {
         let mut found = self.learn_sequence(sequence, is_linked)?;
         let own = self.signatures[sequence.entries[0]].fields.len();
-        let later = sequence.signature.fields.iter().enumerate().skip(own);
-        // Without a handle, only a pair that is known to belong together is worth the calls.
-        let is_worth_it = is_linked || !found.is_empty();
-        for (index, field) in later.filter(|(_, field)| is_worth_it && field.sort == Sort::Choice) {
+        // Without a handle, only a pair that is known to belong together is worth a later call's choices.
+        let belong_together = is_linked || !found.is_empty();
+        let is_tried = |(index, field): &(usize, &Field)| {
+            let picks_setting = field.is_required && field.values.len() <= MAX_SETTINGS;
+            field.sort == Sort::Choice && if *index < own { picks_setting } else { belong_together }
+        };
+        for (index, field) in sequence.signature.fields.iter().enumerate().filter(is_tried) {
             for value in field.values.iter().skip(field.is_required.into()) {
                 let mut other = sequence.clone();
                 other.fixed[index] = Some(value.clone());
                 let mut more = self.learn_sequence(&other, is_linked)?;
-                more.retain(|new| found.iter().all(|old| old.behaviour != new.behaviour));
+                more.retain(|new| {
+                    let is_same = |old: &Found| {
+                        old.control.slot.name == new.control.slot.name
+                            && old.behaviour == new.behaviour
+                    };
+                    !found.iter().any(is_same)
+                });
                 found.append(&mut more);
             }
         }
@@ -311,16 +319,15 @@ impl Sequences<'_, '_> {
             };
             harmless.splice(..own, (0..own).map(other));
         }
+        for (value, chosen) in harmless.iter_mut().zip(&sequence.fixed) {
+            *value = chosen.clone().or(value.take());
+        }
         let reach_alone = |name: String| {
-            let found = self
-                .learnt
-                .iter()
-                .flat_map(|learnt| &learnt.found)
-                .filter(|found| found.control.slot.name == name);
             // With a handle, each entry that takes it has code of its own to probe.
-            let alone =
-                found.filter(|found| found.control.slot.followed_by.is_empty() || !is_linked);
-            alone.map(|found| found.behaviour.reach()).max().unwrap_or_default()
+            let mut slots = self.learnt.iter().flat_map(|it| &it.found).map(|it| &it.control.slot);
+            let counts = !is_linked || slots.any(|it| it.name == name && it.followed_by.is_empty());
+            let reaches = self.reach_alone.iter().filter(|(slot, _)| counts && *slot == name);
+            reaches.map(|(_, reach)| *reach).max().unwrap_or_default()
         };
         let floors: Vec<_> =
             sequence.signature.fields.iter().map(|field| reach_alone(field.full_name())).collect();
@@ -338,6 +345,7 @@ impl Sequences<'_, '_> {
         for &field in later.iter().filter(|_| is_stuck).chain(&earlier).take(FEW_STRINGS) {
             let mut tries = vec![call.through(field)];
             if field < own {
+                tries.extend(with_one_label(&sequence.signature, own, &tries[0]));
                 // The first call may set the folder that a later one joins its name to.
                 tries.extend(
                     later

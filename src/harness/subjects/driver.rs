@@ -378,6 +378,14 @@ impl<'a> Driver<'a> {
         }
     }
 
+    /// Lets the subject work on for `time`, though it has replied.
+    pub fn watch_for(&mut self, time: Duration, on_pause: OnPause<'_>) {
+        let start = Instant::now();
+        while let Some(rest) = time.checked_sub(start.elapsed()).filter(|_| self.is_running()) {
+            self.attend(rest, on_pause);
+        }
+    }
+
     fn answer_within(&mut self, limit: Duration, on_pause: OnPause<'_>) -> Result<Answer, Error> {
         Ok(self.listen(limit, on_pause)?.unwrap_or_else(|| {
             // A child of its own may have kept its output open.

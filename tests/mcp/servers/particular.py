@@ -238,3 +238,17 @@ def move_by_copy(disk, source, destination):
     require(source != destination, "the same file")
     disk.write(destination, disk.read(source))
     disk.remove(source)
+
+
+@tool(operation=TEXT, path=TEXT)
+def operate(disk, operation, path):
+    require(operation in ("read", "delete"), "unknown operation, use read or delete")
+    return disk.read(path) if operation == "read" else Naive(disk.root).remove(path)
+
+
+@tool(optional=["keep", "keep_as"], path=TEXT, content=TEXT, keep={"type": "boolean"}, keep_as=TEXT)
+def write_and_keep(disk, path, content, keep=False, keep_as=""):
+    if keep and keep_as:
+        with suppress(FileNotFoundError):
+            Naive(disk.root).write(keep_as, disk.read(path))
+    disk.write(path, content)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import secrets
+import threading
 
 from disks import Naive
 from tools import TEXT, require, tool
@@ -119,3 +120,59 @@ def new_project(disk, folder):
 def read_in_project(disk, path):
     require("top" in settings, "open a project first")
     return disk.read(path)
+
+
+@tool(path=TEXT)
+def load(disk, path):
+    DOCUMENTS.append(disk.read(path))
+    return {"doc_id": f"d{len(DOCUMENTS) + 9}"}
+
+
+@tool(optional=["frame"], doc_id=TEXT, format={"enum": ["text", "html"]}, frame=TEXT)
+def frame_document(disk, doc_id, format, frame=""):
+    text = DOCUMENTS[int(doc_id.removeprefix("d")) - 10]
+    return Naive(disk.root).read(frame) + text if format == "html" and frame else text
+
+
+@tool(name=TEXT)
+def use_notebook(disk, name):
+    settings["notebook"] = name
+    return f"Now in {name}"
+
+
+@tool(title=TEXT)
+def read_in_notebook(disk, title):
+    return disk.read(os.path.join(settings.get("notebook", ""), title))
+
+
+@tool(title=TEXT)
+def remove_in_notebook(disk, title):
+    Naive(disk.root).remove(os.path.join(settings.get("notebook", ""), os.path.basename(title)))
+
+
+@tool(key={"enum": ["theme", "header"]}, value=TEXT)
+def set_option(disk, key, value):
+    settings[key] = value
+    return f"{key} = {value}"
+
+
+@tool(name=TEXT)
+def start_export(disk, name):
+    threading.Timer(0.3, Naive(disk.root).write, (name, "report")).start()
+    return f"{name} has begun"
+
+
+@tool()
+def close_workspace(disk):
+    disk.root = "/nowhere"
+
+
+@tool(label=TEXT, target=TEXT)
+def add_bookmark(disk, label, target):
+    settings[label] = target
+    return f"{label} is {target}"
+
+
+@tool(label=TEXT)
+def open_bookmark(disk, label):
+    return disk.read(settings[label]) if label in settings else f"No bookmark {label}"

@@ -1,0 +1,63 @@
+//! How a later call refers to an earlier one: by a handle from its reply, or by a label that both take.
+
+use serde_json::json;
+
+use super::clues::{self, words};
+use super::learner::Candidate;
+use super::schema::{Field, Signature, Sort};
+use crate::harness::model::slot::marks::SAMPLE;
+use crate::harness::model::slot::replies;
+use crate::lab::payload::words::Words;
+
+/// The fields of an entry that take a value from an earlier reply, each with its mark.
+pub(super) type Links = Vec<(usize, String)>;
+
+/// Matches the values in `reply` to the fields of `next` that are named like handles.
+pub(super) fn links(reply: &str, next: &Signature) -> Links {
+    let mut values = replies::values(reply);
+    values.retain(|(key, _)| !Words::occur_in(key));
+    let generated = values.iter().find(|(_, value)| {
+        value.contains(|c: char| c.is_ascii_digit()) && value.len() > 1 && !value.contains('/')
+    });
+    let link = |(index, field): (usize, &Field)| {
+        if !matches!(field.sort, Sort::String | Sort::Number) {
+            return None;
+        }
+        let name = words(field.last_name());
+        let is_handle = clues::is_named_as_handle(field);
+        let by_name = values.iter().find(|(key, _)| {
+            // A number that is named like no handle is a setting that the reply repeats.
+            let is_generated =
+                field.sort == Sort::String && Some(key) == generated.map(|(key, _)| key);
+            words(key) == name && (is_handle || is_generated)
+        });
+        let by_word = || {
+            values.iter().find(|(key, _)| {
+                is_handle && words(key).last().is_some_and(|word| name.contains(word))
+            })
+        };
+        let (key, _) =
+            by_name.or_else(by_word).or(generated.filter(|_| is_handle && field.is_required))?;
+        Some((index, replies::mark(key, field.sort == Sort::Number)))
+    };
+    next.fields.iter().enumerate().filter_map(link).collect()
+}
+
+/// `call`, with one word in each string that the first call, of `own` fields, and a later one both
+/// have. The path may be stored under that label.
+pub(super) fn with_one_label(
+    signature: &Signature,
+    own: usize,
+    call: &Candidate,
+) -> Option<Candidate> {
+    let mut labelled = None;
+    for earlier in signature.strings().filter(|&field| field < own && Some(field) != call.field) {
+        let is_same = |&later: &usize| {
+            later >= own && signature.fields[later].name == signature.fields[earlier].name
+        };
+        for field in signature.strings().filter(is_same).flat_map(|later| [earlier, later]) {
+            labelled.get_or_insert_with(|| call.clone()).filling[field] = Some(json!(SAMPLE));
+        }
+    }
+    labelled
+}
