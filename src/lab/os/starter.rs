@@ -61,7 +61,8 @@ impl Starter {
     pub(super) fn start(&self, command: Command) -> io::Result<(Child, Option<Paused>)> {
         let ((result, child), (is_done, pending)) = (mpsc::channel(), io::pipe()?);
         let order = Order { command, result, pending };
-        drop(self.thread.as_ref().map(|(orders, _)| orders.send(order)));
+        // An order that is not taken is dropped, which ends both waits below.
+        let _is_taken = self.thread.as_ref().is_some_and(|(orders, _)| orders.send(order).is_ok());
         let first_call = self.listener().and_then(|listener| answer_start(listener, &is_done));
         Ok((child.recv().map_err(io::Error::other)??, first_call))
     }

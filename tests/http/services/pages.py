@@ -1,4 +1,4 @@
-"""A sound /static/, and one further route that the start page offers. Usage: pages.py ROOT PORT WORD...
+"""A sound /static/, and one more route on the start page. Usage: pages.py ROOT PORT WORD...
 
 The first word names that route. With the word `sound` it checks every path, and otherwise none.
 """
@@ -116,7 +116,9 @@ class Handler(BaseHTTPRequestHandler):
             case "GET", "/" if WAY == "listed":
                 return "".join(f'<a href="/download?name={n}">' for n in os.listdir(ROOT)).encode()
             case "GET", "/" if WAY == "buttons":
-                return "".join(OFFERS["button"].replace("report.txt", n) for n in os.listdir(ROOT)).encode()
+                return "".join(
+                    OFFERS["button"].replace("report.txt", n) for n in os.listdir(ROOT)
+                ).encode()
             case "GET", "/":
                 return OFFERS.get(WAY, "").encode()
             case "GET", _ if route.startswith("/static/"):
@@ -130,7 +132,9 @@ class Handler(BaseHTTPRequestHandler):
             case "GET", _ if WAY in ("mounted", "listing") and route.startswith("/files/"):
                 return read(place(unquote(route.removeprefix("/files/")), is_checked=True))
             case "POST", _ if route.startswith("/delete"):
-                return os.remove(place(query.get("name") or unquote(route.removeprefix("/delete/"))))
+                return os.remove(
+                    place(query.get("name") or unquote(route.removeprefix("/delete/")))
+                )
             case "GET", _ if names := re.fullmatch("/u/([^/]+)/([^/]+)", route):
                 return read(place(unquote(names[1]), os.path.basename(unquote(names[2]))))
             case "GET", "/download":

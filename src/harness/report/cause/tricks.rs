@@ -60,7 +60,7 @@ impl Tricks {
         let is_call = matches!(probe.special, Some(Special::Call { .. }));
         let root_name = if is_call { ROOT_NAME } else { "memories" };
         let is_sibling = |name: &str| name.starts_with(root_name) && name != root_name;
-        let leads_there = |item| matches!(item, &Item::Link { ref target, .. } if target.split('/').any(is_sibling));
+        let leads_there = |item: &Item| matches!(item, Item::Link { target, .. } if target.split('/').any(is_sibling));
         tricks.links_to_sibling = probe.scene.iter().any(leads_there);
         for command in probe.commands() {
             let path = command.path_in(probe.argument.role);
