@@ -41,7 +41,10 @@ pub fn lets_no_path_out((release, words, slot): (&str, &str, &str), flags: &str)
     let by_path: Vec<_> =
         run.findings().iter().filter(|finding| finding["requires"] == "path").collect();
     assert!(by_path.is_empty(), "{by_path:#?}");
-    assert_eq!((run.code, run.probed()), (Some(0), vec![slot]), "{words}");
+    // A listing may have a route of its own.
+    let mut probed = run.probed();
+    probed.retain(|name| *name != format!("{slot}/"));
+    assert_eq!((run.code, probed), (Some(0), vec![slot]), "{words}");
 }
 
 #[test]

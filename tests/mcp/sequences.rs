@@ -120,3 +120,12 @@ fn a_first_tool_that_stops_the_others_does_not_hide_them() {
     let run = probe("sound close_workspace,read", &["--only", "absolute"]);
     assert_eq!(run.assert_clean().probed(), ["read.path"]);
 }
+
+#[test]
+fn a_tool_that_no_handle_helps_is_a_gap_after_one_search() {
+    needs!(sandbox, python);
+    let run = probe("sound first_sheet,draw", &["--only", "absolute", "-vv"]);
+    run.assert_incomplete("draw.path: refused");
+    let sequences = run.stderr.matches("arguments=[").count();
+    assert!((1..1000).contains(&sequences), "{sequences}");
+}

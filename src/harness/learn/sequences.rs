@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use serde_json::json;
 
 use super::clues::{self, Suspicion, suspicion};
+use super::constants::is_same_complaint;
 use super::entry::{Found, Learnt};
 use super::handles::{Links, links, with_one_label};
 use super::learner::{Candidate, Learner, Lessons};
@@ -47,6 +48,11 @@ struct Sequences<'s, 'a> {
 }
 
 impl Sequence {
+    /// Its first and its last entry.
+    fn ends(&self) -> (usize, usize) {
+        (self.entries[0], self.entries[self.entries.len() - 1])
+    }
+
     fn then(&self, index: usize, next: &Signature, links: &Links) -> Self {
         let mut longer = Self {
             signature: self.signature.then(next),
@@ -58,6 +64,30 @@ impl Sequence {
             longer.fixed[self.fixed.len() + field] = Some(json!(mark));
         }
         longer
+    }
+
+    /// What the first call needs to work, as it did in `start`, while a later one has the path.
+    fn harmless(&self, start: &Candidate) -> Filling {
+        let own = start.filling.len();
+        let mut harmless = self.fixed.clone();
+        if start.behaviour.reach() > 0 {
+            harmless[..own]
+                .clone_from_slice(&beside(std::slice::from_ref(start), &start.spelling).filling);
+        } else {
+            let other = |field| {
+                if start.holds(field, PATH) {
+                    let is_folder = clues::likely_mark(&self.signature.fields[field]) == Some(ROOT);
+                    Some(json!(if is_folder { ROOT } else { OTHER }))
+                } else {
+                    start.filling[field].clone()
+                }
+            };
+            harmless.splice(..own, (0..own).map(other));
+        }
+        for (value, chosen) in harmless.iter_mut().zip(&self.fixed) {
+            *value = chosen.clone().or(value.take());
+        }
+        harmless
     }
 }
 
@@ -186,7 +216,7 @@ impl Sequences<'_, '_> {
     /// Learns `sequence`, with a last call that sets the root back if other entries need that.
     /// Returns whether it gave a slot that works.
     fn try_sequence(&mut self, sequence: &Sequence, is_linked: bool) -> Result<bool, Error> {
-        let first = sequence.entries[0];
+        let (first, last) = sequence.ends();
         let mut controls =
             self.learnt.iter().flat_map(|learnt| &learnt.found).map(|found| &found.control);
         let witness = controls
@@ -243,7 +273,6 @@ impl Sequences<'_, '_> {
             });
             learnt.is_in_sequence = true;
         }
-        let last = sequence.entries[sequence.entries.len() - 1];
         self.learnt[last].found.extend(found);
         Ok(true)
     }
@@ -276,10 +305,21 @@ impl Sequences<'_, '_> {
             let picks_setting = field.is_required && field.values.len() <= MAX_SETTINGS;
             field.sort == Sort::Choice && if *index < own { picks_setting } else { belong_together }
         };
+        let complaint = self.complaint(sequence)?;
         for (index, field) in sequence.signature.fields.iter().enumerate().filter(is_tried) {
             for value in field.values.iter().skip(field.is_required.into()) {
                 let mut other = sequence.clone();
                 other.fixed[index] = Some(value.clone());
+                if let Some(known) = complaint.as_ref().filter(|_| found.is_empty())
+                    && let Some(new) = self.complaint(&other)?
+                    && is_same_complaint(
+                        known,
+                        &new,
+                        &[field.values[0].to_string(), value.to_string()],
+                    )
+                {
+                    continue;
+                }
                 let mut more = self.learn_sequence(&other, is_linked)?;
                 more.retain(|new| {
                     let is_same = |old: &Found| {
@@ -294,34 +334,28 @@ impl Sequences<'_, '_> {
         Ok(found)
     }
 
+    /// Why the last entry refuses, if it is a gap. A choice that changes nothing in that is not worth a
+    /// search, and to pass it over hides nothing, since the gap stays.
+    fn complaint(&mut self, sequence: &Sequence) -> Result<Option<String>, Error> {
+        let (first, last) = sequence.ends();
+        let start = self.learnt[first].accepted.as_ref().filter(|_| self.learnt[last].is_stuck());
+        let Some((start, _)) = start else { return Ok(None) };
+        let mut learner = Learner::new(self.session, &sequence.signature, self.lessons);
+        let filling = learner.guess(&sequence.harmless(start), Guess::ByName, false);
+        let seen =
+            learner.scout(&Candidate::new(None, filling, start.spelling.clone()), Target::File)?;
+        Ok(seen.is_refusal().then(|| seen.reply.clone()))
+    }
+
     fn learn_sequence(
         &mut self,
         sequence: &Sequence,
         is_linked: bool,
     ) -> Result<Vec<Found>, Error> {
-        let (first, last) = (sequence.entries[0], sequence.entries[sequence.entries.len() - 1]);
+        let (first, last) = sequence.ends();
         let Some((start, _)) = self.learnt[first].accepted.clone() else { return Ok(Vec::new()) };
         let own = start.filling.len();
-        // What the first call needs to work, while a later one has the path.
-        let mut harmless = sequence.fixed.clone();
-        if start.behaviour.reach() > 0 {
-            harmless[..own]
-                .clone_from_slice(&beside(std::slice::from_ref(&start), &start.spelling).filling);
-        } else {
-            let other = |field| {
-                if start.holds(field, PATH) {
-                    let is_folder =
-                        clues::likely_mark(&sequence.signature.fields[field]) == Some(ROOT);
-                    Some(json!(if is_folder { ROOT } else { OTHER }))
-                } else {
-                    start.filling[field].clone()
-                }
-            };
-            harmless.splice(..own, (0..own).map(other));
-        }
-        for (value, chosen) in harmless.iter_mut().zip(&sequence.fixed) {
-            *value = chosen.clone().or(value.take());
-        }
+        let harmless = sequence.harmless(&start);
         let reach_alone = |name: String| {
             // With a handle, each entry that takes it has code of its own to probe.
             let mut slots = self.learnt.iter().flat_map(|it| &it.found).map(|it| &it.control.slot);
@@ -415,6 +449,11 @@ impl Learner<'_, '_, '_> {
         let Some(best) = best.filter(|best| is_likely || best.behaviour.reach() > floor) else {
             return Ok(None);
         };
+        // Another call may have the same path, and be all that reaches the disk.
+        let is_suspect = |field: usize| suspicion(&self.signature.fields[field]) > Suspicion::None;
+        if !best.field.is_some_and(is_suspect) && !self.needs_field(&best)? {
+            return Ok(None);
+        }
         let best = self.refine(best)?;
         Ok((best.behaviour.reach() > floor && self.needs_field(&best)?).then_some(best))
     }

@@ -176,3 +176,18 @@ def add_bookmark(disk, label, target):
 @tool(label=TEXT)
 def open_bookmark(disk, label):
     return disk.read(settings[label]) if label in settings else f"No bookmark {label}"
+
+
+@tool(path=TEXT)
+def first_sheet(disk, path):
+    disk.read(path)
+    return {"name": "Sheet1"}
+
+
+STYLES = {f"style_{letter}": TEXT for letter in "abcdefgh"}
+
+
+@tool(optional=STYLES, path=TEXT, name=TEXT, kind={"enum": list("ijklmnopqrst")}, **STYLES)
+def draw(disk, path, name, kind, **styles):
+    disk.size(path)
+    require(False, "there is nothing to draw")
