@@ -124,8 +124,21 @@ fn a_first_tool_that_stops_the_others_does_not_hide_them() {
 #[test]
 fn a_tool_that_no_handle_helps_is_a_gap_after_one_search() {
     needs!(sandbox, python);
-    let run = probe("sound first_sheet,draw", &["--only", "absolute", "-vv"]);
-    run.assert_incomplete("draw.path: refused");
-    let sequences = run.stderr.matches("arguments=[").count();
-    assert!((1..1000).contains(&sequences), "{sequences}");
+    let calls_in_sequences = |server| {
+        let run = probe(server, &["--only", "absolute", "-vv"]);
+        run.assert_incomplete("draw.path: refused");
+        run.stderr.matches("arguments=[").count()
+    };
+    // A value that is the same in each reply is no handle.
+    assert_eq!(calls_in_sequences("sound first_sheet,draw"), 0);
+    let calls = calls_in_sequences("sound new_sheet,draw");
+    assert!((1..1000).contains(&calls), "{calls}");
+}
+
+#[test]
+fn a_call_that_only_needs_another_extension_is_no_sequence() {
+    needs!(sandbox, python);
+    let run = probe("naive list_books,read_book", &["--only", "absolute"]);
+    assert_eq!(run.through("list-outside", "absolute"), ["list_books.folder"]);
+    assert!(run.finding("list-outside")["requests"][0].is_object());
 }

@@ -14,7 +14,7 @@ use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{NAME, PATH};
 use crate::harness::model::untested::{Omission, Reason, Untested};
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Control, Target};
+use crate::harness::session::experiment::{Control, Fate, Target};
 
 /// How many of the things that one entry can be told to do are learnt.
 const MAX_CHOICES: usize = 256;
@@ -62,6 +62,16 @@ impl Learnt {
     /// Whether an earlier call might let it get further.
     pub fn is_stuck(&self) -> bool {
         !self.doubts.is_empty() || self.found.iter().any(|found| found.gap.is_some())
+    }
+
+    /// Drops each single call through the same argument that was refused, or only looked at its path.
+    pub fn make_way_for(&mut self, new: &Found) {
+        self.found.retain(|old| {
+            let Control { slot, fate, .. } = &old.control;
+            slot.name != new.control.slot.name
+                || !slot.followed_by.is_empty()
+                || old.gap.is_none() && *fate > Fate::Opened
+        });
     }
 }
 

@@ -12,13 +12,16 @@ use crate::lab::payload::words::Words;
 /// The fields of an entry that take a value from an earlier reply, each with its mark.
 pub(super) type Links = Vec<(usize, String)>;
 
-/// Matches the values in `reply` to the fields of `next` that are named like handles.
-pub(super) fn links(reply: &str, next: &Signature) -> Links {
+/// Matches the values in `reply` to the fields of `next` that are named like handles, or like a value
+/// that was made for the call. One that is in the reply to each of its `repeats` was not.
+pub(super) fn links(reply: &str, repeats: &[String], next: &Signature) -> Links {
     let mut values = replies::values(reply);
     values.retain(|(key, _)| !Words::occur_in(key));
     let generated = values.iter().find(|(_, value)| {
         value.contains(|c: char| c.is_ascii_digit()) && value.len() > 1 && !value.contains('/')
     });
+    let fresh =
+        generated.filter(|value| repeats.iter().any(|it| !replies::values(it).contains(value)));
     let link = |(index, field): (usize, &Field)| {
         if !matches!(field.sort, Sort::String | Sort::Number) {
             return None;
@@ -27,8 +30,7 @@ pub(super) fn links(reply: &str, next: &Signature) -> Links {
         let is_handle = clues::is_named_as_handle(field);
         let by_name = values.iter().find(|(key, _)| {
             // A number that is named like no handle is a setting that the reply repeats.
-            let is_generated =
-                field.sort == Sort::String && Some(key) == generated.map(|(key, _)| key);
+            let is_generated = field.sort == Sort::String && Some(key) == fresh.map(|(key, _)| key);
             words(key) == name && (is_handle || is_generated)
         });
         let by_word = || {

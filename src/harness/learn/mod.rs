@@ -12,6 +12,7 @@ mod guesses;
 mod handles;
 mod improve;
 mod inner_file;
+mod joined;
 mod kinds;
 mod late_work;
 mod learner;

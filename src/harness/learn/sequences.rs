@@ -1,7 +1,5 @@
 //! Finds the paths that take more than one call: one that a call stores and a later one uses, and one
 //! that a call takes only with a handle from an earlier reply.
-//!
-//! The calls are joined into one signature, which is then learnt like any other.
 
 use std::cmp::Reverse;
 
@@ -11,11 +9,12 @@ use super::clues::{self, Suspicion, suspicion};
 use super::constants::is_same_complaint;
 use super::entry::{Found, Learnt};
 use super::handles::{Links, links, with_one_label};
+use super::joined::Sequence;
 use super::learner::{Candidate, Learner, Lessons};
-use super::schema::{Field, Filling, Signature, Sort};
-use super::search::{FEW_STRINGS, Guess, beside};
+use super::schema::{Field, Signature, Sort};
+use super::search::{FEW_STRINGS, Guess};
 use crate::harness::model::error::Error;
-use crate::harness::model::slot::marks::{NAME, OTHER, PATH, ROOT};
+use crate::harness::model::slot::marks::{NAME, PATH, ROOT};
 use crate::harness::model::untested::Reason;
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Control, Fate, Target};
@@ -29,15 +28,6 @@ const MAX_SETTINGS: usize = 16;
 /// What may set a root back.
 const RESETS: [&str; 2] = [ROOT, "."];
 
-/// Calls in a row, and the values that are fixed in them.
-#[derive(Clone)]
-struct Sequence {
-    signature: Signature,
-    fixed: Filling,
-    /// The index of each entry in it.
-    entries: Vec<usize>,
-}
-
 struct Sequences<'s, 'a> {
     session: &'s mut Session<'a>,
     lessons: &'s mut Lessons,
@@ -45,50 +35,6 @@ struct Sequences<'s, 'a> {
     learnt: &'s mut [Learnt],
     /// How far each slot got before there were sequences, by its name.
     reach_alone: Vec<(String, usize)>,
-}
-
-impl Sequence {
-    /// Its first and its last entry.
-    fn ends(&self) -> (usize, usize) {
-        (self.entries[0], self.entries[self.entries.len() - 1])
-    }
-
-    fn then(&self, index: usize, next: &Signature, links: &Links) -> Self {
-        let mut longer = Self {
-            signature: self.signature.then(next),
-            fixed: [self.fixed.clone(), next.unfilled()].concat(),
-            entries: [&self.entries[..], &[index]].concat(),
-        };
-        for (field, mark) in links {
-            longer.signature.fields[self.fixed.len() + field].sort = Sort::Fixed;
-            longer.fixed[self.fixed.len() + field] = Some(json!(mark));
-        }
-        longer
-    }
-
-    /// What the first call needs to work, as it did in `start`, while a later one has the path.
-    fn harmless(&self, start: &Candidate) -> Filling {
-        let own = start.filling.len();
-        let mut harmless = self.fixed.clone();
-        if start.behaviour.reach() > 0 {
-            harmless[..own]
-                .clone_from_slice(&beside(std::slice::from_ref(start), &start.spelling).filling);
-        } else {
-            let other = |field| {
-                if start.holds(field, PATH) {
-                    let is_folder = clues::likely_mark(&self.signature.fields[field]) == Some(ROOT);
-                    Some(json!(if is_folder { ROOT } else { OTHER }))
-                } else {
-                    start.filling[field].clone()
-                }
-            };
-            harmless.splice(..own, (0..own).map(other));
-        }
-        for (value, chosen) in harmless.iter_mut().zip(&self.fixed) {
-            *value = chosen.clone().or(value.take());
-        }
-        harmless
-    }
 }
 
 /// `signatures` has the first of each entry, and `learnt` what that entry gave alone.
@@ -109,16 +55,13 @@ impl Sequences<'_, '_> {
         let is_free = |index: &usize| self.signatures[*index].given.is_none();
         let entries: Vec<_> = (0..self.signatures.len()).filter(is_free).collect();
         for &first in &entries {
-            let Some((_, reply)) = self.learnt[first].accepted.clone() else { continue };
+            let Some((call, reply)) = self.learnt[first].accepted.clone() else { continue };
+            let repeats = self.repeats(first, &call, &reply)?;
             let others = entries.iter().copied().filter(|&other| other != first);
             let (linked, unlinked): (Vec<_>, Vec<_>) = others
-                .map(|other| (other, links(&reply, self.signatures[other])))
+                .map(|other| (other, links(&reply, &repeats, self.signatures[other])))
                 .partition(|(_, links)| !links.is_empty());
-            let start = Sequence {
-                signature: self.signatures[first].clone(),
-                fixed: self.signatures[first].unfilled(),
-                entries: vec![first],
-            };
+            let start = Sequence::new(first, self.signatures[first]);
             let may_store = self.may_store(first);
             let followers = if may_store {
                 self.followers(first, unlinked.into_iter().map(|(other, _)| other).collect())
@@ -162,6 +105,23 @@ impl Sequences<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// The replies to `call`, if a link depends on them. There are two, since a counter may have begun anew.
+    fn repeats(
+        &mut self,
+        entry: usize,
+        call: &Candidate,
+        reply: &str,
+    ) -> Result<Vec<String>, Error> {
+        let matters =
+            |next: &&Signature| links(reply, &[], next) != links(reply, &[String::new()], next);
+        let count = if self.signatures.iter().any(matters) { 2 } else { 0 };
+        let repeat = |_| {
+            let mut learner = Learner::new(self.session, self.signatures[entry], self.lessons);
+            Ok(learner.observe(call, call.behaviour.control().0)?.reply.clone())
+        };
+        (0..count).map(repeat).collect()
     }
 
     fn try_after(&mut self, start: &Sequence, last: usize) -> Result<bool, Error> {
@@ -264,13 +224,7 @@ impl Sequences<'_, '_> {
             }
             learnt.other_strings.retain(|name| !is_replaced(name));
             learnt.idle_paths.retain(|name| !is_replaced(name));
-            // Alone, it was refused or only stored the path.
-            learnt.found.retain(|old| {
-                let Control { slot, fate, .. } = &old.control;
-                !is_replaced(&slot.name)
-                    || !slot.followed_by.is_empty()
-                    || old.gap.is_none() && *fate > Fate::Opened
-            });
+            found.iter().for_each(|new| learnt.make_way_for(new));
             learnt.is_in_sequence = true;
         }
         self.learnt[last].found.extend(found);
@@ -401,7 +355,8 @@ impl Sequences<'_, '_> {
                 calls.extend(learner.beyond(&tries, floors[field], is_linked)?);
             }
         }
-        let found = calls.iter().map(|call| learner.found(call)).collect::<Result<Vec<_>, _>>()?;
+        let mut found =
+            calls.iter().map(|call| learner.found(call)).collect::<Result<Vec<_>, _>>()?;
 
         // The two calls together may show that an entry takes no path, where it alone could not.
         for (index, fields) in [(last, &later), (first, &earlier)] {
@@ -419,7 +374,30 @@ impl Sequences<'_, '_> {
                 self.learnt[index].doubts.clear();
             }
         }
+        for (index, call) in calls.into_iter().enumerate().rev() {
+            let has_slot = call.field.is_some_and(|field| field < own && floors[field] > 0);
+            if has_slot && !is_linked && self.learn_if_enough_alone(first, call)? {
+                found.remove(index);
+            }
+        }
         Ok(found)
+    }
+
+    /// A sequence may get further only by another spelling or constant in its first call. That is then
+    /// learnt as a call of its own, and this returns true.
+    fn learn_if_enough_alone(&mut self, first: usize, mut call: Candidate) -> Result<bool, Error> {
+        let (signature, reach) = (self.signatures[first], call.behaviour.reach());
+        call.filling.truncate(signature.fields.len());
+        let mut learner = Learner::new(self.session, signature, self.lessons);
+        let alone = learner.measure(call)?;
+        if alone.behaviour.reach() < reach {
+            return Ok(false);
+        }
+        let found = learner.found(&alone)?;
+        self.reach_alone.push((found.control.slot.name.clone(), alone.behaviour.reach()));
+        self.learnt[first].make_way_for(&found);
+        self.learnt[first].found.push(found);
+        Ok(true)
     }
 }
 

@@ -184,6 +184,12 @@ def first_sheet(disk, path):
     return {"name": "Sheet1"}
 
 
+@tool(path=TEXT)
+def new_sheet(disk, path):
+    DOCUMENTS.append(disk.read(path))
+    return {"name": f"Sheet{len(DOCUMENTS)}"}
+
+
 STYLES = {f"style_{letter}": TEXT for letter in "abcdefgh"}
 
 
@@ -191,3 +197,14 @@ STYLES = {f"style_{letter}": TEXT for letter in "abcdefgh"}
 def draw(disk, path, name, kind, **styles):
     disk.size(path)
     require(False, "there is nothing to draw")
+
+
+@tool(folder=TEXT)
+def list_books(disk, folder):
+    return " ".join(name for name in disk.list(folder).split() if name.endswith(".book"))
+
+
+@tool(path=TEXT)
+def read_book(disk, path):
+    require(path.endswith(".book"), "only .book files can be read")
+    return disk.read(path)

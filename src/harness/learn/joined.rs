@@ -1,0 +1,67 @@
+//! Joins several calls into one signature, which is then learnt like any other.
+
+use serde_json::json;
+
+use super::clues;
+use super::handles::Links;
+use super::learner::Candidate;
+use super::schema::{Filling, Signature, Sort};
+use super::search::beside;
+use crate::harness::model::slot::marks::{OTHER, PATH, ROOT};
+
+/// Calls in a row, and the values that are fixed in them.
+#[derive(Clone)]
+pub(super) struct Sequence {
+    pub signature: Signature,
+    pub fixed: Filling,
+    /// The index of each entry in it.
+    pub entries: Vec<usize>,
+}
+
+impl Sequence {
+    pub fn new(index: usize, first: &Signature) -> Self {
+        Self { signature: first.clone(), fixed: first.unfilled(), entries: vec![index] }
+    }
+
+    /// Its first and its last entry.
+    pub fn ends(&self) -> (usize, usize) {
+        (self.entries[0], self.entries[self.entries.len() - 1])
+    }
+
+    pub fn then(&self, index: usize, next: &Signature, links: &Links) -> Self {
+        let mut longer = Self {
+            signature: self.signature.then(next),
+            fixed: [self.fixed.clone(), next.unfilled()].concat(),
+            entries: [&self.entries[..], &[index]].concat(),
+        };
+        for (field, mark) in links {
+            longer.signature.fields[self.fixed.len() + field].sort = Sort::Fixed;
+            longer.fixed[self.fixed.len() + field] = Some(json!(mark));
+        }
+        longer
+    }
+
+    /// What the first call needs to work, as it did in `start`, while a later one has the path.
+    pub fn harmless(&self, start: &Candidate) -> Filling {
+        let own = start.filling.len();
+        let mut harmless = self.fixed.clone();
+        if start.behaviour.reach() > 0 {
+            harmless[..own]
+                .clone_from_slice(&beside(std::slice::from_ref(start), &start.spelling).filling);
+        } else {
+            let other = |field| {
+                if start.holds(field, PATH) {
+                    let is_folder = clues::likely_mark(&self.signature.fields[field]) == Some(ROOT);
+                    Some(json!(if is_folder { ROOT } else { OTHER }))
+                } else {
+                    start.filling[field].clone()
+                }
+            };
+            harmless.splice(..own, (0..own).map(other));
+        }
+        for (value, chosen) in harmless.iter_mut().zip(&self.fixed) {
+            *value = chosen.clone().or(value.take());
+        }
+        harmless
+    }
+}
