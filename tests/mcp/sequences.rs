@@ -132,7 +132,7 @@ fn a_tool_that_no_handle_helps_is_a_gap_after_one_search() {
     // A value that is the same in each reply is no handle.
     assert_eq!(calls_in_sequences("sound first_sheet,draw"), 0);
     let calls = calls_in_sequences("sound new_sheet,draw");
-    assert!((1..1000).contains(&calls), "{calls}");
+    assert!((1..3000).contains(&calls), "{calls}");
 }
 
 #[test]
@@ -141,4 +141,21 @@ fn a_call_that_only_needs_another_extension_is_no_sequence() {
     let run = probe("naive list_books,read_book", &["--only", "absolute"]);
     assert_eq!(run.through("list-outside", "absolute"), ["list_books.folder"]);
     assert!(run.finding("list-outside")["requests"][0].is_object());
+}
+
+#[test]
+fn a_search_that_was_cut_short_leaves_a_gap_or_is_made_in_full() {
+    needs!(sandbox, python);
+    for (server, slots) in [
+        (
+            "naive set_option,load_template,fill_template",
+            &["load_template.path", "set_option.value"][..],
+        ),
+        ("naive stage,run_job", &["stage.path"]),
+    ] {
+        assert_eq!(
+            probe(server, &["--only", "absolute"]).through("read-outside", "absolute"),
+            slots
+        );
+    }
 }

@@ -13,15 +13,16 @@ use crate::lab::payload::words::Words;
 pub(super) type Links = Vec<(usize, String)>;
 
 /// Matches the values in `reply` to the fields of `next` that are named like handles, or like a value
-/// that was made for the call. One that is in the reply to each of its `repeats` was not.
+/// that was made for the call. One that is in the reply to each of its `repeats`, if there are any, was not.
 pub(super) fn links(reply: &str, repeats: &[String], next: &Signature) -> Links {
     let mut values = replies::values(reply);
     values.retain(|(key, _)| !Words::occur_in(key));
     let generated = values.iter().find(|(_, value)| {
         value.contains(|c: char| c.is_ascii_digit()) && value.len() > 1 && !value.contains('/')
     });
-    let fresh =
-        generated.filter(|value| repeats.iter().any(|it| !replies::values(it).contains(value)));
+    let fresh = generated.filter(|value| {
+        repeats.is_empty() || repeats.iter().any(|it| !replies::values(it).contains(value))
+    });
     let link = |(index, field): (usize, &Field)| {
         if !matches!(field.sort, Sort::String | Sort::Number) {
             return None;

@@ -35,6 +35,12 @@ struct Sequences<'s, 'a> {
     learnt: &'s mut [Learnt],
     /// How far each slot got before there were sequences, by its name.
     reach_alone: Vec<(String, usize)>,
+    /// What the first call of the present sequence turned out to do without the others.
+    found_alone: Vec<Found>,
+    /// The searches that were cut short, each with whether it is linked. That hides nothing while their
+    /// last entry is a gap, so they are made in full only if it stops being one.
+    put_off: Vec<(Sequence, bool)>,
+    is_catching_up: bool,
 }
 
 /// `signatures` has the first of each entry, and `learnt` what that entry gave alone.
@@ -47,7 +53,18 @@ pub(super) fn learn(
     let found = learnt.iter().flat_map(|one| &one.found);
     let reach_alone =
         found.map(|it| (it.control.slot.name.clone(), it.behaviour.reach())).collect();
-    Sequences { session, lessons, signatures, learnt, reach_alone }.learn()
+    let mut sequences = Sequences {
+        session,
+        lessons,
+        signatures,
+        learnt,
+        reach_alone,
+        found_alone: Vec::new(),
+        put_off: Vec::new(),
+        is_catching_up: false,
+    };
+    sequences.learn()?;
+    sequences.catch_up()
 }
 
 impl Sequences<'_, '_> {
@@ -57,11 +74,11 @@ impl Sequences<'_, '_> {
         for &first in &entries {
             let Some((call, reply)) = self.learnt[first].accepted.clone() else { continue };
             let repeats = self.repeats(first, &call, &reply)?;
+            let start = Sequence::new(first, self.signatures[first]);
             let others = entries.iter().copied().filter(|&other| other != first);
             let (linked, unlinked): (Vec<_>, Vec<_>) = others
-                .map(|other| (other, links(&reply, &repeats, self.signatures[other])))
+                .map(|other| (other, self.links_to(other, &start, &reply, &repeats)))
                 .partition(|(_, links)| !links.is_empty());
-            let start = Sequence::new(first, self.signatures[first]);
             let may_store = self.may_store(first);
             let followers = if may_store {
                 self.followers(first, unlinked.into_iter().map(|(other, _)| other).collect())
@@ -107,6 +124,44 @@ impl Sequences<'_, '_> {
         Ok(())
     }
 
+    fn catch_up(&mut self) -> Result<(), Error> {
+        self.is_catching_up = true;
+        while let Some(index) =
+            self.put_off.iter().position(|(it, _)| !self.learnt[it.ends().1].is_stuck())
+        {
+            let (sequence, is_linked) = self.put_off.remove(index);
+            self.try_sequence(&sequence, is_linked)?;
+        }
+        Ok(())
+    }
+
+    fn may_put_off(&self, last: usize) -> bool {
+        !self.is_catching_up && self.learnt[last].is_stuck()
+    }
+
+    fn put_off(&mut self, sequence: &Sequence, is_linked: bool) {
+        if self.put_off.iter().all(|(known, _)| known.entries != sequence.entries) {
+            self.put_off.push((sequence.clone(), is_linked));
+        }
+    }
+
+    /// What `next` takes from the `reply` to `start`. A value that stays the same is seldom a handle.
+    fn links_to(
+        &mut self,
+        next: usize,
+        start: &Sequence,
+        reply: &str,
+        repeats: &[String],
+    ) -> Links {
+        let signature = self.signatures[next];
+        let [all, likely] = [&[], repeats].map(|repeats| links(reply, repeats, signature));
+        if all == likely || !self.may_put_off(next) {
+            return all;
+        }
+        self.put_off(&start.then(next, signature, &all), true);
+        likely
+    }
+
     /// The replies to `call`, if a link depends on them. There are two, since a counter may have begun anew.
     fn repeats(
         &mut self,
@@ -115,7 +170,7 @@ impl Sequences<'_, '_> {
         reply: &str,
     ) -> Result<Vec<String>, Error> {
         let matters =
-            |next: &&Signature| links(reply, &[], next) != links(reply, &[String::new()], next);
+            |next: &&Signature| links(reply, &[], next) != links(reply, &[reply.into()], next);
         let count = if self.signatures.iter().any(matters) { 2 } else { 0 };
         let repeat = |_| {
             let mut learner = Learner::new(self.session, self.signatures[entry], self.lessons);
@@ -272,6 +327,7 @@ impl Sequences<'_, '_> {
                         &[field.values[0].to_string(), value.to_string()],
                     )
                 {
+                    self.put_off(sequence, is_linked);
                     continue;
                 }
                 let mut more = self.learn_sequence(&other, is_linked)?;
@@ -285,14 +341,19 @@ impl Sequences<'_, '_> {
                 found.append(&mut more);
             }
         }
+        let first = &mut self.learnt[sequence.entries[0]];
+        for alone in &self.found_alone {
+            self.reach_alone.push((alone.control.slot.name.clone(), alone.behaviour.reach()));
+            first.make_way_for(alone);
+        }
+        first.found.append(&mut self.found_alone);
         Ok(found)
     }
 
-    /// Why the last entry refuses, if it is a gap. A choice that changes nothing in that is not worth a
-    /// search, and to pass it over hides nothing, since the gap stays.
+    /// Why the last entry refuses, if it is a gap. A choice that changes nothing in that is put off.
     fn complaint(&mut self, sequence: &Sequence) -> Result<Option<String>, Error> {
         let (first, last) = sequence.ends();
-        let start = self.learnt[first].accepted.as_ref().filter(|_| self.learnt[last].is_stuck());
+        let start = self.learnt[first].accepted.as_ref().filter(|_| self.may_put_off(last));
         let Some((start, _)) = start else { return Ok(None) };
         let mut learner = Learner::new(self.session, &sequence.signature, self.lessons);
         let filling = learner.guess(&sequence.harmless(start), Guess::ByName, false);
@@ -319,8 +380,8 @@ impl Sequences<'_, '_> {
         };
         let floors: Vec<_> =
             sequence.signature.fields.iter().map(|field| reach_alone(field.full_name())).collect();
-        let is_stuck =
-            self.learnt[last].is_stuck() && (is_linked || self.learnt[last].found.is_empty());
+        let is_stuck = (self.is_catching_up || self.learnt[last].is_stuck())
+            && (is_linked || self.learnt[last].found.is_empty());
 
         let mut learner = Learner::new(self.session, &sequence.signature, self.lessons);
         let filling = learner.guess(&harmless, Guess::ByName, false);
@@ -393,10 +454,7 @@ impl Sequences<'_, '_> {
         if alone.behaviour.reach() < reach {
             return Ok(false);
         }
-        let found = learner.found(&alone)?;
-        self.reach_alone.push((found.control.slot.name.clone(), alone.behaviour.reach()));
-        self.learnt[first].make_way_for(&found);
-        self.learnt[first].found.push(found);
+        self.found_alone.push(learner.found(&alone)?);
         Ok(true)
     }
 }
@@ -427,11 +485,6 @@ impl Learner<'_, '_, '_> {
         let Some(best) = best.filter(|best| is_likely || best.behaviour.reach() > floor) else {
             return Ok(None);
         };
-        // Another call may have the same path, and be all that reaches the disk.
-        let is_suspect = |field: usize| suspicion(&self.signature.fields[field]) > Suspicion::None;
-        if !best.field.is_some_and(is_suspect) && !self.needs_field(&best)? {
-            return Ok(None);
-        }
         let best = self.refine(best)?;
         Ok((best.behaviour.reach() > floor && self.needs_field(&best)?).then_some(best))
     }

@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import threading
+from contextlib import suppress
 
 from disks import Naive
 from tools import TEXT, require, tool
@@ -208,3 +209,27 @@ def list_books(disk, folder):
 def read_book(disk, path):
     require(path.endswith(".book"), "only .book files can be read")
     return disk.read(path)
+
+
+@tool(path=TEXT)
+def load_template(disk, path):
+    settings["header"] = path
+
+
+@tool()
+def fill_template(disk):
+    with suppress(KeyError, OSError, ValueError):
+        return disk.read(settings["header"])
+    raise ValueError("cannot render")
+
+
+@tool(path=TEXT)
+def stage(disk, path):
+    Naive(disk.root).size(path)
+    settings["job1"] = path
+    return {"job": "job1"}
+
+
+@tool(job=TEXT)
+def run_job(disk, job):
+    return disk.read(settings[job]) if job in settings else f"The queue is empty for {job}"
