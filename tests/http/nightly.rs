@@ -20,7 +20,10 @@ fn so_does_the_file_server_of_go() {
         "tests/http/released/file_server.go",
     ]);
     assert!(build.current_dir(PROJECT).status().unwrap().success());
-    lets_no_path_out(("nginx", "target/services/file_server {root} {port}", "GET /{path}"), "");
+    lets_no_path_out(
+        ("nginx", "target/services/file_server {root} {port}", &["GET /{path}", "GET /{path}/"]),
+        "",
+    );
 }
 
 #[track_caller]

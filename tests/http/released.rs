@@ -26,25 +26,22 @@ pub fn probe(release: &str, flags: &str, words: &str) -> Run {
 const NGINX: &str = "sh HERE/nginx.sh RELEASE/usr/sbin/nginx /static";
 
 /// The release, the command and the slot of each.
-pub const STATIC_SERVERS: [(&str, &str, &str); 5] = [
-    ("flask-3.1.2", "python3 -m http.server {port} -d {root}", "GET /{path}"),
-    ("flask-3.1.2", "python3 HERE/flask_app.py {root} {port}", "GET /{path}"),
-    ("fastapi-0.121.0", "python3 HERE/fastapi_app.py {root} {port}", "GET /static/{path}"),
-    ("express-5.1.0", "node HERE/express_app.cjs {root} {port}", "GET /{path}"),
-    ("nginx", "sh HERE/nginx.sh RELEASE/usr/sbin/nginx /static/", "GET /static/{path}"),
+pub const STATIC_SERVERS: [(&str, &str, &[&str]); 5] = [
+    ("flask-3.1.2", "python3 -m http.server {port} -d {root}", &["GET /{path}", "GET /{path}/"]),
+    ("flask-3.1.2", "python3 HERE/flask_app.py {root} {port}", &["GET /{path}"]),
+    ("fastapi-0.121.0", "python3 HERE/fastapi_app.py {root} {port}", &["GET /static/{path}"]),
+    ("express-5.1.0", "node HERE/express_app.cjs {root} {port}", &["GET /{path}"]),
+    ("nginx", "sh HERE/nginx.sh RELEASE/usr/sbin/nginx /static/", &["GET /static/{path}"]),
 ];
 
 #[track_caller]
-pub fn lets_no_path_out((release, words, slot): (&str, &str, &str), flags: &str) {
+pub fn lets_no_path_out((release, words, slots): (&str, &str, &[&str]), flags: &str) {
     let run = probe(release, flags, words);
     assert_eq!(run.report["untested"], serde_json::json!([]), "{words}: {}", run.stderr);
     let by_path: Vec<_> =
         run.findings().iter().filter(|finding| finding["requires"] == "path").collect();
     assert!(by_path.is_empty(), "{by_path:#?}");
-    // A listing may have a route of its own.
-    let mut probed = run.probed();
-    probed.retain(|name| *name != format!("{slot}/"));
-    assert_eq!((run.code, probed), (Some(0), vec![slot]), "{words}");
+    assert_eq!((run.code, run.probed()), (Some(0), slots.to_vec()), "{words}");
 }
 
 #[test]

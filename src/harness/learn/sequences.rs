@@ -33,7 +33,7 @@ struct Sequences<'s, 'a> {
     lessons: &'s mut Lessons,
     signatures: Vec<&'s Signature>,
     learnt: &'s mut [Learnt],
-    /// How far each slot got before there were sequences, by its name.
+    /// How far each slot gets in a single call, by its name.
     reach_alone: Vec<(String, usize)>,
     /// What the first call of the present sequence turned out to do without the others.
     found_alone: Vec<Found>,
