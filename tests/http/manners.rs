@@ -18,6 +18,15 @@ fn work_that_follows_the_reply_is_seen() {
 }
 
 #[test]
+fn a_string_that_reaches_the_disk_long_after_the_reply_does_not_pass_for_data() {
+    needs!(sandbox, python);
+    let run = probe("described sound reminds", &[]);
+    let gaps = run.report["untested"].to_string();
+    assert_eq!(run.code, Some(2));
+    assert!(gaps.contains("GET /remind topic reached the disk only after the reply"), "{gaps}");
+}
+
+#[test]
 fn a_reply_that_never_ends_is_a_hang_and_an_exit_is_a_crash() {
     needs!(sandbox, python);
     let flags = [&DOWNLOAD[..], &["--only", "prefix", "--timeout", "1"]].concat();

@@ -24,7 +24,7 @@ pub(super) fn doubt(session: &mut Session<'_>, learnt: &mut [Learnt]) -> Result<
     };
     let is_cleared = |one: &Learnt| one.found.is_empty() && !one.is_stuck() && !one.is_in_sequence;
     for (index, one) in learnt.iter().enumerate().filter(|(_, one)| is_cleared(one)) {
-        for slot in one.data.iter().filter(|slot| slot.endpoint.is_mcp()) {
+        for slot in &one.data {
             let word = session.words().word();
             session.set_plain_scene(&[])?;
             session.send(&carrier(slot, &memory_path(&format!("{word}.md"))), &mut note)?;

@@ -31,6 +31,9 @@ paths:
       requestBody:
         content:
           application/json: {schema: {$ref: "#/components/schemas/Note"}}
+  /remind:
+    get:
+      parameters: [{name: topic, in: query, required: true, schema: {type: string}}]
   /upload:
     post:
       requestBody:
@@ -59,8 +62,8 @@ def write(name, content, is_checked=False):
         file.write(content)
 
 
-def write_later(name, content):
-    time.sleep(0.03)
+def write_later(name, content, delay=0.03):
+    time.sleep(delay)
     with contextlib.suppress(OSError, ValueError):
         write(name, content)
 
@@ -138,6 +141,11 @@ class Handler(BaseHTTPRequestHandler):
                 return DESCRIPTION.encode()
             case "GET", "/health":
                 return b"well"
+            case "GET", "/remind":
+                topic = query["topic"][0]
+                if "reminds" in WORDS:
+                    threading.Thread(target=write_later, args=(topic, b"due", 0.6)).start()
+                return f"Noted {topic}".encode()
             case "GET", "/download":
                 return read(query["name"][0])
             case "GET", "/header":
