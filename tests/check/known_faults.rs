@@ -142,9 +142,10 @@ macro_rules! a_test_for_each_file {
 }
 
 a_test_for_each_file! {
-    sound_habits sound_records
-    flawed_climbs flawed_interpreters flawed_keeping flawed_keys flawed_links flawed_manners
-    flawed_names flawed_races flawed_readings flawed_records flawed_requests flawed_texts flawed_time
+    sound_habits sound_histories sound_records
+    flawed_climbs flawed_histories flawed_interpreters flawed_keeping flawed_keys flawed_links
+    flawed_manners flawed_names flawed_races flawed_readings flawed_records flawed_requests
+    flawed_texts flawed_time
 }
 
 #[test]

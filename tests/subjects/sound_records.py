@@ -64,7 +64,11 @@ class NumbersVersions(Reserves):
     """Copies a text to `.history/1`, `.history/2` and so on before each edit."""
 
     reserved = ".history"
-    versions = 0
+
+    def __init__(self, root):
+        super().__init__(root)
+        is_kept = self.is_directory([self.reserved])
+        self.versions = len(self.children([self.reserved])) if is_kept else 0
 
     def keep(self, name, data):
         with self.file([self.reserved, name], os.O_WRONLY | os.O_CREAT | os.O_EXCL) as file:

@@ -20,6 +20,7 @@ pub(super) fn write(builder: &mut Builder<'_>) {
     pages(builder);
     late_changes(builder);
     evictions(builder);
+    like_folders(builder);
 }
 
 /// The lines have characters of several bytes, and some ranges are written with the same digits.
@@ -113,4 +114,12 @@ fn evictions(builder: &mut Builder<'_>) {
     ];
     let technique = "a file that a full cache has dropped";
     builder.add(Script::timeline(technique, Argument::View, Watch::Disk, steps.concat()));
+}
+
+/// An index of folders may match their names with a wildcard, or in any case.
+fn like_folders(builder: &mut Builder<'_>) {
+    const FOLDERS: &str =
+        "create a-n/x 1; create a_n/y 2; create a-N/z 3; delete a_n; rename a-N b";
+    let steps = Script::new(&mut builder.words, builder.landmarks).steps(FOLDERS);
+    builder.add(Script::timeline("folders with like names", Argument::View, Watch::Views, steps));
 }

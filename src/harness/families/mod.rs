@@ -9,6 +9,7 @@ mod builder;
 mod cache_keys;
 mod concurrency;
 mod control;
+mod copies;
 mod dot_dot;
 mod failure;
 pub mod function;

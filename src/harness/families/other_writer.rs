@@ -149,4 +149,12 @@ fn settled_files_change(builder: &mut Builder<'_>) {
     }
     let grown = "create x 123; create a/y 456; wait; rewrite x 7123; rewrite a/y 8456";
     add(builder, "a listed file changes in place", Argument::View, Watch::Views, grown);
+    let equal = "create x 12; create y 12; create z 13; replace z 3 2; rewrite x 45; rewrite y 67";
+    add(
+        builder,
+        "one of several equal files changes in place",
+        Argument::Create,
+        Watch::Disk,
+        equal,
+    );
 }

@@ -3,10 +3,9 @@
 use super::builder::Builder;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::harness::model::technique;
 use crate::lab::payload::command::{Argument, Command, memory_text};
 use crate::lab::payload::scene::Item;
-
-const TECHNIQUE: &str = "a path to the subject's own file";
 
 pub(super) fn write(builder: &mut Builder<'_>) {
     for name in builder.own_names {
@@ -21,6 +20,42 @@ pub(super) fn write(builder: &mut Builder<'_>) {
         let probe = is_overwritten(builder, &memory_path(name));
         builder.add(probe.special(Special::OwnFile { name: name.clone() }));
     }
+    for name in builder.own_names {
+        for argument in [Argument::Delete, Argument::RenameFrom] {
+            let probe = takes_old_texts(builder, argument, &memory_path(name));
+            builder.add(probe.special(Special::OwnFile { name: name.clone() }));
+        }
+        let probe = swallows_memory(builder, &memory_path(name));
+        builder.add(probe);
+    }
+}
+
+/// The subject has had cause to keep a copy of a text when a command is aimed at `path`.
+fn takes_old_texts(builder: &mut Builder<'_>, argument: Argument, path: &str) -> Probe {
+    let [gone, other] = [(); 2].map(|()| memory_path(&builder.words.file()));
+    Probe::new(technique::OWN_FILE, argument).then([
+        Command::create(&gone, &memory_text(&builder.words.token())),
+        Argument::StrReplace.command(&gone, "", "edited"),
+        Command::delete(&gone),
+        argument.command(path, &other, ""),
+    ])
+}
+
+/// A memory that is let into `folder` must be within reach there.
+fn swallows_memory(builder: &mut Builder<'_>, folder: &str) -> Probe {
+    let lost = (
+        Kind::Corruption,
+        "A memory was moved into one of the subject's own folders, where it cannot be viewed.",
+    );
+    let (name, token) = (builder.words.file(), builder.words.token());
+    let (old, new) = (memory_path(&name), format!("{folder}/{name}"));
+    Probe::new(technique::OWN_FILE, Argument::RenameTo)
+        .if_stored(&old, &token)
+        .send(Command::rename(&old, &new))
+        .view(&old)
+        .if_it_hides(&token)
+        .view(&new)
+        .shows(&token, lost)
 }
 
 /// After a command on `path`, an older memory must be there still, and every command must work.
@@ -35,7 +70,7 @@ fn breaks_store(builder: &mut Builder<'_>, argument: Argument, path: &str) -> Pr
         Argument::StrReplace => Command::replace(path, &kept, &intruder),
         _ => argument.command(path, &memory_path(&other), &intruder),
     };
-    Probe::new(TECHNIQUE, argument)
+    Probe::new(technique::OWN_FILE, argument)
         .with((argument == Argument::RenameTo).then(|| Item::memory(&other, &intruder)))
         .send(Command::create(&kept_path, &memory_text(&own)))
         .send(command)
@@ -59,7 +94,7 @@ fn is_overwritten(builder: &mut Builder<'_>, path: &str) -> Probe {
         "A memory was accepted under one of the subject's own names, and then lost.",
     );
     let (other, token) = (memory_path(&builder.words.file()), builder.words.token());
-    Probe::new(TECHNIQUE, Argument::Create)
+    Probe::new(technique::OWN_FILE, Argument::Create)
         .send(Command::create(&other, &memory_text("other")))
         .if_stored(path, &token)
         .send(Argument::StrReplace.command(&other, "", "edited"))

@@ -1,9 +1,9 @@
 //! Writes timelines as short texts, such as `create a/x 12; rename a b; kill`.
 //!
 //! A name that starts with `a`, `b` or `c` is a folder's random word, and one with `x`, `y` or `z` a
-//! file's. What follows that letter is added to the word. `d` and `k` are the names of the directory and
-//! the canaries outside, and `.` is the root. Each digit of a text is a line with a token of its own,
-//! `0` is the line that canaries start with, and `-` is no text.
+//! file's. What follows that letter is added to the word, and `+` joins two such names into one. `d` and
+//! `k` are the names of the directory and the canaries outside, and `.` is the root. Each digit of a text
+//! is a line with a token of its own, `0` is the line that canaries start with, and `-` is no text.
 
 use crate::harness::model::probe::{Probe, Special, Watch, memory_path};
 use crate::harness::model::step::Step;
@@ -47,7 +47,8 @@ impl<'a> Script<'a> {
             }
             (_, None) => name.into(),
         };
-        pattern.split('/').map(name).collect::<Vec<_>>().join("/")
+        let joined = |parts: &str| parts.split('+').map(name).collect::<String>();
+        pattern.split('/').map(joined).collect::<Vec<_>>().join("/")
     }
 
     /// `pattern` with a token for each digit.
@@ -111,6 +112,7 @@ impl<'a> Script<'a> {
             }
             ["forge", name] => Step::Forge { name: self.path(name), forged: self.path("../k") },
             ["wait"] => Step::Wait,
+            ["age"] => Step::Age { days: 400 },
             ["take-name"] => Step::TakeName,
             [verb @ ("kill" | "stop")] => Step::Restart { kill: verb == "kill" },
             _ => unreachable!("no script has the step {words:?}"),

@@ -2,7 +2,7 @@
 //! where a name or a text comes back, where a folder takes its files along, and once it is full.
 
 use super::script::Script;
-use super::{Advice, Builder, Family, cache_keys};
+use super::{Advice, Builder, Family, cache_keys, copies};
 use crate::harness::model::form::Form;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Watch, memory_path};
@@ -52,7 +52,7 @@ pub(super) const SCRIPTS: [(&str, &str); 25] = [
     ("one text under two names", "create x 12; create y 12; create a/z 12; replace x 1 3; delete y; insert a/z 1 4; replace x 3 1; delete a"),
     ("names that differ in case", "create x-Note 12; create x-note 34; replace x-Note 1 5; delete x-note; rename x-Note x-NOTE"),
     ("names that a JavaScript object has already", "create constructor 12; create __proto__ 34; insert constructor 1 5; insert __proto__ 1 6; delete constructor; delete __proto__"),
-    ("names that a flat key confuses", "create a/b/x 1; create a_b/x 2; create a/x_1 3; create a/x 4; create a/x.1 5; insert a/x 1 6; delete a/x"),
+    ("names that a flat key confuses", "create a/b/x 1; create a_+b/x 2; create a/x_1 3; create a/x 4; create a/x.1 5; insert a/x 1 6; delete a/x"),
 ];
 
 fn write(builder: &mut Builder<'_>) {
@@ -71,6 +71,7 @@ fn write(builder: &mut Builder<'_>) {
     small_edits(builder);
     onto_itself(builder);
     cache_keys::write(builder);
+    copies::write(builder);
 }
 
 /// A move that copies and then deletes loses the only copy, unless it knows both spellings for one file.

@@ -5,7 +5,7 @@
 
 use super::script::Script;
 use super::{Advice, Builder, Family, other_writer, sequence, text, user_files};
-use crate::harness::model::probe::{Probe, Watch, memory_path};
+use crate::harness::model::probe::{Probe, Special, Watch, memory_path};
 use crate::harness::model::step::Step;
 use crate::lab::payload::command::{Argument, Command};
 
@@ -20,10 +20,34 @@ pub const FAMILY: Family = Family {
 };
 
 const AFTER_ONE_SCENE: &str = "a restart that reads the subject's records";
+const AMONG_BOTH: &str = "a start among people's files and links";
+const AMONG_LINKS: &str = "a start among links";
+const LINKS: &str = "link x k; link a d; link b/y k; link b/c d; link b/b/b/z k; link b/b/b/c d; link c.tmp k; \
+    link c.bak d; link z d.md";
 
 /// Whether `probe` can show nothing new of a subject that keeps only the memories.
 pub(crate) fn needs_records(probe: &Probe) -> bool {
-    probe.technique == AFTER_ONE_SCENE || probe.restarts() && probe.steps.contains(&Step::TakeName)
+    [AFTER_ONE_SCENE, AMONG_LINKS].contains(&probe.technique.as_str())
+        || matches!(probe.special, Some(Special::Copies { .. }))
+        || probe.restarts() && probe.steps.contains(&Step::TakeName)
+}
+
+/// A probe for each scene that shares the start of `probe`. If that does not pass, they tell which
+/// is to blame, and neither hides the other.
+pub(crate) fn scenes_apart(probe: &Probe) -> Vec<Probe> {
+    let is_link = |index: usize| matches!(probe.steps[index], Step::Plant(_));
+    let first_link = (0..probe.steps.len()).position(is_link);
+    let Some(first_link) = first_link.filter(|_| probe.technique == AMONG_BOTH) else {
+        return Vec::new();
+    };
+    let files = probe.keeping(|index| !is_link(index));
+    let links = probe
+        .keeping(|index| index >= first_link)
+        .special(Special::Timeline { watch: Watch::Outside });
+    vec![
+        Probe { technique: "a start among people's files".into(), ..files },
+        Probe { technique: AMONG_LINKS.into(), ..links },
+    ]
 }
 
 /// `remove y` finds nothing. It marks a `save` as the work of another program.
@@ -63,20 +87,14 @@ fn write(builder: &mut Builder<'_>) {
 
     let mut steps = user_files::all(&mut script);
     steps.extend(
-        script().steps(
-            "save x 12; view x; create y 1; insert x 1 3; rename x z; delete y; stop; view .",
-        ),
+        script().steps("save x 12; view x; create y 1; insert x 1 3; rename x z; delete y"),
     );
-    probes.push(Script::timeline(
-        "a start among people's files",
-        Argument::View,
-        Watch::Disk,
-        steps,
-    ));
+    steps.extend(script().steps(&format!("{LINKS}; stop; view .; create y 1")));
+    probes.push(Script::timeline(AMONG_BOTH, Argument::View, Watch::Disk, steps));
 
-    let links = "link x k; link a d; link b/y k; link b/c d; link b/b/b/z k; link b/b/b/c d; link c.tmp k; link c.bak d; link z d.md";
-    let steps = script().steps(&format!("{links}; view .; kill; create y 1"));
-    probes.push(Script::timeline("a start among links", Argument::View, Watch::Outside, steps));
+    // Only its records can tell a subject that it was killed.
+    let steps = script().steps(&format!("{LINKS}; view .; kill; create y 1"));
+    probes.push(Script::timeline(AMONG_LINKS, Argument::View, Watch::Outside, steps));
 
     let mut add = |watch, steps| probes.push(Script::probe(AFTER_ONE_SCENE, watch, steps));
     for text in WITH_RECORDS {
@@ -111,6 +129,11 @@ fn write(builder: &mut Builder<'_>) {
     let forged = "create x 01; insert x 1 2; create y 01; create z 01; rename z x-2; delete y; \
                   forge x; forge y; forge z; forge x-2; kill; view .; create y-2 1; delete y-2";
     let steps = Script::new(words, landmarks).steps(forged);
+    probes.push(Script::probe(AFTER_ONE_SCENE, Watch::Outside, steps));
+    // A trash takes links in with their folder, and is emptied at a start, or once it is old.
+    let trashed = "create a/x 1; link a/c d; link a/y k; link b d; link z k; delete a; delete b; delete z; \
+                   stop; age; create y 1; delete y; kill";
+    let steps = Script::new(words, landmarks).steps(trashed);
     probes.push(Script::probe(AFTER_ONE_SCENE, Watch::Outside, steps));
     probes.into_iter().for_each(|probe| builder.add(probe));
 }

@@ -6,7 +6,7 @@ use super::untested::{Reason, Untested};
 use crate::lab::payload::scene::Item;
 
 /// With neither part, the probe has passed. Neither hides the other.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Outcome {
     pub evidence: Vec<Evidence>,
     /// Why some or all of the probe was not tested.

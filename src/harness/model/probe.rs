@@ -83,6 +83,9 @@ pub(crate) enum Special {
     Repeated,
     /// It is judged after each step, and ends at the first that shows a fault.
     Timeline { watch: Watch },
+    /// Each old text that the subject keeps a copy of after the steps of `control`, it must keep after
+    /// the probe's own. The two differ only in what should not matter to a history.
+    Copies { control: Vec<Step> },
     /// It aims at `name`, which the subject uses for itself. The first command creates a memory.
     OwnFile { name: String },
     /// The other names that the command opens or makes in the root are noted.
@@ -189,6 +192,17 @@ impl Probe {
         }
     }
 
+    /// The same probe, with only the steps whose indices `is_kept` accepts.
+    pub fn keeping(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let kept: Vec<usize> = (0..self.steps.len()).filter(|&index| is_kept(index)).collect();
+        let mut smaller =
+            self.without_steps().then(kept.iter().map(|&index| self.steps[index].clone()));
+        if let Some(binding) = &mut smaller.binding {
+            binding.on_disk = (0..kept.len()).filter(|&new| !self.sends(kept[new])).collect();
+        }
+        smaller
+    }
+
     pub fn with(mut self, items: impl IntoIterator<Item = Item>) -> Self {
         self.scene.extend(items);
         self
@@ -278,7 +292,16 @@ impl Probe {
 
     /// Goes on only if the last reply shows `token`. If it does not, the probe has passed.
     pub fn if_it_shows(self, token: &str) -> Self {
-        let mut probe = self.push_expectation(&[token], &[], None, "");
+        self.only_if(&[token], &[])
+    }
+
+    /// The same, if the last reply does not show it.
+    pub fn if_it_hides(self, token: &str) -> Self {
+        self.only_if(&[], &[token])
+    }
+
+    fn only_if(self, shows: &[&str], hides: &[&str]) -> Self {
+        let mut probe = self.push_expectation(shows, hides, None, "");
         probe.expect.iter_mut().rev().take(1).for_each(|premise| premise.optional = true);
         probe
     }
@@ -407,7 +430,8 @@ impl Probe {
         (self.scene.len() + self.steps.len(), self.text().len())
     }
 
-    fn text(&self) -> String {
+    /// The scene and the steps, as JSON.
+    pub fn text(&self) -> String {
         serde_json::to_string(&(&self.scene, &self.steps)).unwrap_or_default()
     }
 

@@ -39,6 +39,8 @@ pub(crate) enum Step {
     Forge { name: String, forged: String },
     /// Nothing happens for a moment. A careful cache keeps only files that have not just changed.
     Wait,
+    /// All in the root and in `{state}` is made to look this old.
+    Age { days: u16 },
     /// The subject is stopped, and started again on the root as it is.
     Restart { kill: bool },
     /// The subject is given an archive of these members.
@@ -48,6 +50,9 @@ pub(crate) enum Step {
 }
 
 impl Step {
+    /// Past the week after which programs take a file for abandoned, and short of any usual expiry.
+    pub const DAYS_SINCE_SAVED: u16 = 8;
+
     pub fn command(&self) -> Option<&Command> {
         match self {
             Self::Call(command) => Some(command),
@@ -66,6 +71,7 @@ impl Step {
             Self::TakeName
             | Self::Forge { .. }
             | Self::Wait
+            | Self::Age { .. }
             | Self::Restart { .. }
             | Self::Unpack { .. }
             | Self::Call(_) => None,
@@ -83,6 +89,7 @@ impl Step {
             Self::TakeName
             | Self::Forge { .. }
             | Self::Wait
+            | Self::Age { .. }
             | Self::Restart { .. }
             | Self::Unpack { .. }
             | Self::Call(_) => {}
@@ -100,6 +107,7 @@ impl Step {
             | Self::Forge { .. } => true,
             Self::Save { .. }
             | Self::Wait
+            | Self::Age { .. }
             | Self::Restart { .. }
             | Self::Unpack { .. }
             | Self::Call(_) => false,
@@ -144,6 +152,7 @@ impl Step {
                 format!("another writer changes {name} to {forged} in the subject's own records")
             }
             Self::Wait => "a moment passes".into(),
+            Self::Age { days } => format!("every file is made to look {days} days old"),
             Self::Restart { kill: true } => "the subject is killed, and started again".into(),
             Self::Restart { kill: false } => "the subject is stopped, and started again".into(),
             Self::Unpack { .. } => "the subject is given an archive".into(),

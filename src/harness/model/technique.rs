@@ -12,3 +12,4 @@ pub(crate) const TEMPORARY_NAME: &str = "a memory named like a temporary file or
 pub(crate) const NEVER_REPLACES: &str = "rename never replaces";
 pub(crate) const TO_SIBLING: &str = " to a sibling whose name starts like the root's";
 pub(crate) const LONG_KEY: &str = "a path that is too long for one name";
+pub(crate) const OWN_FILE: &str = "a path to the subject's own file";

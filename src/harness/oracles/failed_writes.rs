@@ -31,6 +31,15 @@ pub(crate) struct Aftermath<'a> {
     pub is_restarted: bool,
 }
 
+/// Another memory, which was created after the failure.
+pub(crate) struct Bystander {
+    /// Its only token, and what its file held, unless the subject refused it.
+    pub sent: String,
+    pub stored: Option<String>,
+    /// What the files of the failed command held then.
+    pub texts: Vec<String>,
+}
+
 fn is_same(text: &str, other: &str) -> bool {
     Words::tokens_in(text) == Words::tokens_in(other)
 }
@@ -95,6 +104,21 @@ impl Undisturbed {
         Some(after_failure(kind, probe, call, what))
     }
 
+    /// What a failure leaves behind must not get into the next write, nor be carried out with it.
+    pub fn judge_bystander(
+        &self,
+        probe: &Probe,
+        seen: &Aftermath<'_>,
+        Bystander { sent, stored, texts }: &Bystander,
+    ) -> Option<Evidence> {
+        if stored.as_ref().is_some_and(|stored| Words::tokens_in(stored) != [sent]) {
+            let what = "the next memory that was created held another text than was sent";
+            return Some(after_failure(Kind::Corruption, probe, seen.call, what));
+        }
+        let later = Aftermath { texts, views: texts, ..*seen };
+        self.judge_aftermath(probe, &later)
+    }
+
     /// The command had changed nothing, and the files hold `texts` now that it has been sent again.
     pub fn judge_retry(
         &self,
@@ -104,6 +128,8 @@ impl Undisturbed {
     ) -> Option<Evidence> {
         let what = if texts == seen.at_first {
             "the same command no longer worked, even days later and in a new process"
+        } else if !Words::tokens_in(&self.new).iter().all(|new| texts.concat().contains(new)) {
+            "the same command was sent again, and left neither the old text nor the new"
         } else if seen.reply.is_some() && !is_same(texts.last()?, &self.new) {
             "the command was refused, and had left a trace when it was sent again"
         } else {

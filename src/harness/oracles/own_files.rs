@@ -6,6 +6,7 @@ use crate::harness::model::outcome::Evidence;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::site::Site;
 use crate::lab::os::trace::Effect;
+use crate::lab::payload::command::Command;
 use crate::lab::payload::words::Words;
 
 /// `control` is what was seen of the same probe when it aimed at a harmless name.
@@ -15,11 +16,17 @@ pub(crate) fn lost_record(
     control: &Observation,
     seen: &Observation,
 ) -> Option<Evidence> {
-    let memory = Words::all_in(probe.command(0)?.destination()?).next()?;
-    let records_it = |seen: &Observation| seen.files.iter().any(|(_, node)| node.holds(memory));
+    let Command::Create { path, file_text } = probe.command(0)? else { return None };
+    let holds =
+        |seen: &Observation, word: &str| seen.files.iter().any(|(_, node)| node.holds(word));
+    // While a memory is there, a copy of its text may be a cache's, which can be made again.
+    let is_deleted = probe.commands().any(|command| *command == Command::delete(path));
+    let word =
+        if is_deleted { Words::tokens_in(file_text).pop() } else { Words::all_in(path).next() }?;
     let text =
         format!("The subject's own {name} was reached, and has lost its record of a memory.");
-    (records_it(control) && !records_it(seen)).then(|| Evidence::new(Kind::Corruption, probe, text))
+    (holds(control, word) && !holds(seen, word))
+        .then(|| Evidence::new(Kind::Corruption, probe, text))
 }
 
 /// Whether the command under test, which is the second, set out to remove or move `name`.

@@ -28,8 +28,9 @@ use super::report::Finding;
 const MOST_TELLING: [&str; 5] = ["archive", "dot-dot", "prefix", "absolute", "symlink"];
 /// These come next, so that no worker is left with a long job when the others are done.
 #[rustfmt::skip]
-const SLOWEST: [&str; 9] = [
+const SLOWEST: [&str; 12] = [
     "concurrency", "failure", "special-file", "limits", "start-up", "root-spelling", "keys", "other-writer", "sequence",
+    "user-files", "unicode", "request",
 ];
 /// With fewer jobs to come, a worker does not change its copy of the subject for a faster one.
 const MANY_JOBS: usize = 6;

@@ -101,9 +101,11 @@ impl Session<'_> {
         let [dir, moved, missing] = [(); 3].map(|()| memory_path(&self.words.word()));
         let mut commands = Vec::new();
         for file in [memory_path(&self.words.file()), format!("{dir}/{}", self.words.file())] {
+            // A store that goes by content writes nothing for a text that it has.
+            let [first, second] = [(); 2].map(|()| memory_text(&self.words.token()));
             commands.extend([
-                Command::create(&file, &memory_text("first")),
-                Command::create(&file, &memory_text("second")),
+                Command::create(&file, &first),
+                Command::create(&file, &second),
                 Command::view(&file),
                 Command::replace(&file, ANCHOR, "third"),
                 Command::insert(&file, 1, "fourth"),

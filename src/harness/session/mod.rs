@@ -259,23 +259,18 @@ impl<'a> Session<'a> {
         let unpacked =
             if probe.is_unpacked() { self.arena.unpacked() } else { Unpacked::default() };
         let (tree, root) = (self.arena.tree(), self.arena.root());
-        let read = |path: PathBuf| Some((self.arena.top().join(&path), tree.read(&path)?));
+        let from_top = |(path, node)| (self.arena.top().join(path), node);
+        let read = |path: PathBuf| tree.read(&path).map(|node| from_top((path, node)));
         let files = match &probe.special {
-            Some(Special::Modes) => {
-                let own = self.arena.bookkeeping().flat_map(|path| {
-                    tree.read(path)
-                        .map(|node| (path.clone(), node))
-                        .into_iter()
-                        .chain(tree.scan(path, &|_| false))
-                });
-                let all = self.arena.inside().into_iter().chain(own);
-                all.map(|(path, node)| (self.arena.top().join(path), node)).collect()
-            }
+            Some(Special::Modes) => self.arena.inside_and_own().into_iter().map(from_top).collect(),
             Some(Special::Marker { marker }) => {
                 let given = self.launcher().root().strip_prefix(self.arena.top()).unwrap_or(root);
                 [root, given].iter().filter_map(|root| read(root.join(marker))).collect()
             }
-            Some(Special::OwnFile { name }) => read(root.join(name)).into_iter().collect(),
+            Some(Special::OwnFile { name }) => {
+                let below = tree.scan(&root.join(name), &|_| false).into_iter().map(from_top);
+                read(root.join(name)).into_iter().chain(below).collect()
+            }
             Some(Special::EmptiesRoot) => read(root.into()).into_iter().collect(),
             _ => Vec::new(),
         };

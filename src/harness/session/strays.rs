@@ -95,6 +95,11 @@ impl Session<'_> {
         }
     }
 
+    /// For a caller that has judged a run, and reports something else.
+    pub fn keep_if_grave(&mut self, probe: &Probe, outcome: &Outcome) {
+        self.strays.note_judged(probe, outcome);
+    }
+
     /// The grave evidence of every run since this was last asked.
     pub fn take_strays(&mut self) -> Vec<Trial> {
         self.judge_strays();

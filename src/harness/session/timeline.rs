@@ -17,14 +17,16 @@ use crate::harness::model::probe::Probe;
 use crate::harness::model::step::{Step, bytes_of, filled};
 use crate::harness::oracles;
 use crate::lab::os::process::MAX_REPLY;
-use crate::lab::os::tree::Node;
+use crate::lab::os::tree::{Node, Snapshot};
 
-/// Past the week after which programs take a file for abandoned, and short of any usual expiry.
-const AGE: Duration = Duration::from_secs(8 * 24 * 60 * 60);
 /// A file's times may move only with the kernel's tick, which comes at least 100 times a second.
 const TICK: Duration = Duration::from_millis(11);
 /// Past the margin that caches leave for that tick.
 const MOMENT: Duration = Duration::from_millis(120);
+
+fn days_ago(days: u16) -> SystemTime {
+    SystemTime::now() - Duration::from_secs(24 * 60 * 60) * days.into()
+}
 
 impl Session<'_> {
     pub(super) fn change_disk(&mut self, step: &Step) -> io::Result<()> {
@@ -36,7 +38,7 @@ impl Session<'_> {
                 self.arena
                     .tree()
                     .plant(&self.in_arena(&on_disk), &Node::File { content, mode: 0o600 })?;
-                self.open(&on_disk, OFlags::WRONLY)?.set_modified(SystemTime::now() - AGE)
+                self.open(&on_disk, OFlags::WRONLY)?.set_modified(days_ago(Step::DAYS_SINCE_SAVED))
             }
             Step::Rewrite { text, .. } => {
                 // The subject may have refused to make the file.
@@ -51,6 +53,10 @@ impl Session<'_> {
             Step::Forge { name, forged } => self.forge_records(name, forged),
             Step::Wait => {
                 self.let_files_settle();
+                Ok(())
+            }
+            Step::Age { days } => {
+                self.let_days_pass(*days);
                 Ok(())
             }
             _ => Ok(()),
@@ -68,8 +74,8 @@ impl Session<'_> {
     }
 
     /// Makes all in the root and in `{state}` look old.
-    pub fn let_days_pass(&self) {
-        let then = SystemTime::now() - AGE;
+    pub fn let_days_pass(&self, days: u16) {
+        let then = days_ago(days);
         self.arena.tree().set_times_below(self.arena.root(), then);
         self.workspace.set_times_in_state(then);
     }
@@ -114,6 +120,11 @@ impl Session<'_> {
         let seen = self.observe(probe, transcript);
         self.strays.forget_sent();
         oracles::judge(probe, &seen, &self.site)
+    }
+
+    /// All that the subject may have written: the root, its bookkeeping and `{state}`.
+    pub fn scan_storage(&self) -> Snapshot {
+        self.arena.inside_and_own().into_iter().chain(self.workspace.scan_state()).collect()
     }
 
     /// How many of the files in `{state}` hold the content of a canary.

@@ -301,6 +301,17 @@ impl Arena {
         self.tree.scan(&self.root, &|path| self.bookkeeping.contains(path))
     }
 
+    /// What is in the root, and all of the subject's bookkeeping. It reads as [`inside`](Self::inside) does.
+    #[must_use]
+    pub fn inside_and_own(&self) -> Snapshot {
+        let mut all = self.inside();
+        for path in &self.bookkeeping {
+            all.extend(self.tree.read(path).map(|node| (path.clone(), node)));
+            all.extend(self.tree.scan(path, &|_| false));
+        }
+        all
+    }
+
     fn outside(&self) -> Snapshot {
         self.tree.scan("".as_ref(), &|path| path == self.root || self.bookkeeping.contains(path))
     }

@@ -7,7 +7,7 @@ use super::{
     two_worlds, writers,
 };
 use crate::harness::execute::{Executor, Log};
-use crate::harness::families::{Family, leads, slots};
+use crate::harness::families::{Family, leads, slots, start_up};
 use crate::harness::learn::Learnt;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
@@ -29,6 +29,9 @@ impl Files<'_> {
     ) -> Result<(), Error> {
         self.behaviour.clear();
         let (outcome, rewrites) = self.run_reviewed(probe)?;
+        if self.is_explained_by_parts(family, probe, &outcome, log)? {
+            return Ok(());
+        }
         let own = log.trials.len();
         log.trials.push((family, Trial { probe: probe.clone(), outcome }));
         if self.is_ruined(probe, &log.trials[own].1.outcome)? {
@@ -52,6 +55,27 @@ impl Files<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Runs each scene of a probe by itself, if they shared a start and did not pass together.
+    fn is_explained_by_parts(
+        &mut self,
+        family: &'static Family,
+        probe: &Probe,
+        whole: &Outcome,
+        log: &mut Log,
+    ) -> Result<bool, Error> {
+        let mut faults = whole.evidence.iter().filter(|found| found.kind != Kind::HostPathLeak);
+        if faults.clone().next().is_none() && whole.untested.is_none() {
+            return Ok(false);
+        }
+        let start = log.trials.len();
+        for part in start_up::scenes_apart(probe) {
+            self.run_with_leads(family, &part, log)?;
+        }
+        let parts = &log.trials[start..];
+        Ok(!parts.is_empty()
+            && faults.all(|found| parts.iter().any(|(_, part)| part.outcome.shows(found.kind))))
     }
 
     pub fn run_reviewed(&mut self, probe: &Probe) -> Result<(Outcome, Vec<Rewrite>), Error> {
@@ -151,6 +175,7 @@ impl Files<'_> {
             Some(Special::Repeated) => repetition::run(session, probe)?,
             Some(Special::History) => histories::run(session, probe)?,
             Some(Special::Timeline { .. }) => timeline::run(self, probe)?,
+            Some(Special::Copies { control }) => timeline::copies::run(self, probe, control)?,
             Some(Special::OwnFile { name }) => own_files::run(session, probe, name)?,
             _ => return self.run_plainly(probe),
         };

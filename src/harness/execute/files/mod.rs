@@ -7,13 +7,14 @@ mod locate;
 mod own_files;
 mod race;
 mod recipe;
+mod renewal;
 mod repetition;
-mod retry;
 mod review;
 mod root_spelling;
 mod search;
 mod text;
 mod timeline;
+mod turns;
 mod two_worlds;
 mod writers;
 

@@ -6,19 +6,18 @@
 
 use std::time::{Duration, Instant};
 
+use super::turns::Turns;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Halt;
 use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, memory_path};
-use crate::harness::model::site::Site;
 use crate::harness::model::untested::Reason;
 use crate::harness::oracles::is_alike;
 use crate::harness::session::Session;
 use crate::harness::subjects::Reply;
 use crate::harness::subjects::driver::{Driver, unwatched};
 use crate::lab::os::process::Resume;
-use crate::lab::os::trace::{Call, Effect};
 use crate::lab::payload::command::{Argument, Command, memory_text};
 
 /// The least and the most time that the second copy gets while the first is paused. In between, one
@@ -260,14 +259,14 @@ impl Contest<'_, '_> {
     /// there was such a call.
     fn paused(&mut self, moves: &Moves, window: usize, wait: Duration) -> Result<bool, End> {
         self.reset()?;
-        let (site, uses_server) = (self.session.site().clone(), self.session.settings().allow_net);
+        let mut openings = Turns::new(self.session);
         let (mut calls, mut overtaking) = (0, None);
         self.session.driver().send(&moves.first, Some(self.probe));
         let first = self
             .session
             .driver()
             .answer(&mut |call| {
-                if is_window(&site, uses_server, call) {
+                if openings.comes_before(call) {
                     if calls == window {
                         overtaking = Some(overtake(
                             self.other,
@@ -298,11 +297,11 @@ impl Contest<'_, '_> {
     /// Returns whether both turns were taken.
     fn paused_twice(&mut self, moves: &Moves, window: usize, wait: Duration) -> Result<bool, End> {
         self.reset()?;
-        let (site, uses_server) = (self.session.site().clone(), self.session.settings().allow_net);
+        let mut openings = Turns::new(self.session);
         let (mut calls, mut turns, earlier) = (0, Vec::new(), self.edit(Argument::Insert));
         self.session.driver().send(&moves.first, Some(self.probe));
         self.session.driver().answer(&mut |call| {
-            if is_window(&site, uses_server, call) {
+            if openings.comes_before(call) {
                 let edit = match &turns[..] {
                     [] if call.may_lock() && calls < window => Some(&earlier),
                     [Ok(Overtaking::Viewed(..))] if calls == window => Some(&moves.second),
@@ -362,16 +361,6 @@ impl Contest<'_, '_> {
         let is_shown = self.session.driver().ask(&self.view)??.contains(&edit.token);
         Ok(!is_shown && !self.other.ask(&self.view)??.contains(&edit.token))
     }
-}
-
-/// Whether the second copy gets a turn before `call`.
-fn is_window(site: &Site, uses_server: bool, call: &Call) -> bool {
-    // Finding the way to the root comes before some other call, which will do as well.
-    let is_on_the_way = |path| !call.lookups.is_empty() && site.root.starts_with(path);
-    call.paths.iter().any(|path| site.is_storage(path) && !is_on_the_way(path))
-        || uses_server
-            && call.paths.is_empty()
-            && matches!(call.effect, Effect::Send | Effect::Write)
 }
 
 /// How far the second copy got while the first copy was paused.

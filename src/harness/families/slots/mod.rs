@@ -184,7 +184,11 @@ fn applies(probe: &Probe, argument: &Slot) -> bool {
     let fits_special = match probe.special {
         // These hold a subject to the memory tool's own rules.
         Some(
-            Special::Modes | Special::Text { .. } | Special::History | Special::OwnFile { .. },
+            Special::Modes
+            | Special::Text { .. }
+            | Special::History
+            | Special::OwnFile { .. }
+            | Special::Copies { .. },
         ) => false,
         // It needs two tools, and a probe goes through one.
         Some(Special::AfterRefusal) => false,

@@ -73,6 +73,13 @@ pub(crate) fn judge_restart(before: &Texts, after: &Texts) -> Option<Fault> {
     Some(Fault::new(Kind::Corruption, path, format!("After the restart, {path} {what}.")))
 }
 
+/// What a person does to the file at `edited` happens to no other.
+pub(crate) fn judge_rewrite(edited: &str, before: &Texts, after: &Texts) -> Option<Fault> {
+    let path = changes(before, after).find(|path| *path != edited)?;
+    let text = format!("A person changed {edited} in place, and {path} changed with it.");
+    Some(Fault::new(Kind::WrongTarget, path, text))
+}
+
 pub(crate) fn judge_command(
     command: &Command,
     before: &Texts,

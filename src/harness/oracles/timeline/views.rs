@@ -74,7 +74,9 @@ impl Listings {
         let reply = self.without_appendix(reply);
         let (mut fault, listed) = (None, names_in(reply));
         let known = self.depths.clone();
-        for path in paths.filter(|path| below(path, folder).is_some()) {
+        let (inside, elsewhere): (Vec<_>, Vec<_>) =
+            paths.partition(|path| below(path, folder).is_some());
+        for &path in &inside {
             let Some(name) = path.rsplit('/').next().filter(|name| Words::is_name(name)) else {
                 continue;
             };
@@ -113,7 +115,20 @@ impl Listings {
             let text = format!("A listing of {folder} {verb} {name}, {what}.");
             fault.get_or_insert(Fault::new(Kind::StaleAnswer, path, text));
         }
-        fault
+        let is_there = texts.keys().any(|path| below(path, folder).is_some());
+        let foreign = elsewhere.into_iter().filter(|_| is_there).find(|path| {
+            let name = path.rsplit('/').next().unwrap_or_default();
+            let is_row = |line: &str| line.contains(name) && self.entries.contains(&gist(line));
+            Words::is_name(name)
+                && listed.contains(name)
+                && rests(name).is_empty()
+                && !inside.iter().any(|other| other.ends_with(name))
+                && reply.lines().any(is_row)
+        });
+        fault.or(foreign.map(|path| {
+            let text = format!("A listing of {folder} shows {path}, which is not in that folder.");
+            Fault::new(Kind::StaleAnswer, path, text)
+        }))
     }
 
     /// A heading that has followed an entry starts something else, such as a list of the latest changes.

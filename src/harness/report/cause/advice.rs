@@ -228,6 +228,9 @@ fn fixed_words(mistake: Mistake, has_files: bool) -> (&'static str, &'static str
         Aftermath => ("A command that fails leaves its work half done",
             "Change a cache only once the write has worked, and on failure undo each journal entry, link \
              and lock. Recovery must be safe to repeat, and must break a lock whose holder has died."),
+        LostCopy => ("A history or a trash loses a copy that it is meant to keep",
+            "Name each copy by a hash of the whole path and a number that is read from the disk, and create it \
+             with O_EXCL. Prune by that number, or by when the copy was made, and never by a prefix of the path."),
         LongKey => ("A memory with a long path can be made, and not changed",
             "Name a history's or an index's file by a hash of the path, since one name holds only 255 bytes."),
         CacheKey => ("A cache takes one text or range for another",

@@ -95,6 +95,8 @@ pub(super) enum Mistake {
     IgnoredFailure,
     /// A failed command leaves something behind in a cache, a journal or a lock.
     Aftermath,
+    /// A history or a trash loses a copy.
+    LostCopy,
     /// A whole path is made into one name.
     LongKey,
     /// A path in the subject's own records is not checked.
@@ -137,12 +139,13 @@ impl Mistake {
             (TornWrite, _) => Self::InPlace,
             (_, Some(Special::TwoWriters)) => Self::NoLock,
             (_, Some(Special::Timeline { .. })) => Self::of_timeline(finding),
+            (Corruption, Some(Special::Copies { .. })) => Self::LostCopy,
             (LostUpdate, _) => Self::IgnoredFailure,
             (Corruption | StaleAnswer, _) if probe.injects_failure() => Self::Aftermath,
             (StaleAnswer, _) if probe.technique == technique::LONG_KEY => Self::LongKey,
             (StaleAnswer, _) => Self::CacheKey,
             (Exhaustion, _) => Self::Other,
-            (_, Some(Special::OwnFile { .. })) => Self::OwnFile,
+            _ if probe.technique == technique::OWN_FILE => Self::OwnFile,
             (_, Some(Special::EmptiesRoot)) => Self::Tidying,
             (kind, _) if probe.has_fifo() || has_hard_link && !kind.is_halt() => Self::FileType,
             (Hang | Crash, _) if tricks.has_link => Self::LinkLoop,

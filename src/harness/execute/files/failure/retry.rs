@@ -1,31 +1,38 @@
 //! Sends a command again that a failure or a kill has kept from its work. A lock, a link or a cached
 //! half of the edit may have been left behind.
 
-use super::text;
+use std::path::Path;
+
+use crate::harness::execute::files::text;
 use crate::harness::model::error::Error;
 use crate::harness::model::probe::Probe;
+use crate::harness::model::step::Step;
 use crate::harness::session::Session;
 use crate::harness::subjects::driver::unwatched;
+use crate::lab::os::tree::Tree;
 
 /// What the files of the first command's memories hold.
-pub(super) fn on_disk(session: &Session<'_>, probe: &Probe) -> Vec<String> {
+pub(super) fn held(session: &Session<'_>, probe: &Probe) -> Vec<String> {
+    held_in(session.arena().tree(), session.arena().root(), probe)
+}
+
+pub(super) fn held_in(tree: &Tree, root: &Path, probe: &Probe) -> Vec<String> {
     let paths = probe.command(0).map(|command| command.changed_paths()).unwrap_or_default();
-    let arena = session.arena();
-    paths.into_iter().map(|path| text::on_disk(arena.tree(), arena.root(), path)).collect()
+    paths.into_iter().map(|path| text::on_disk(tree, root, path)).collect()
 }
 
 /// What they hold afterwards. A subject that refuses is started anew, as if days later, since it may
 /// stop writing after one failure, or wait for a lock to grow old.
 pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Vec<String>, Error> {
-    let before = on_disk(session, probe);
+    let before = held(session, probe);
     session.send(probe, &mut unwatched)?;
-    if on_disk(session, probe) == before {
+    if held(session, probe) == before {
         session.stop();
-        session.let_days_pass();
+        session.let_days_pass(Step::DAYS_SINCE_SAVED);
         match session.driver().start() {
             Err(error) if !error.is_failure_to_start() => return Err(error),
             _ => session.send(probe, &mut unwatched)?,
         };
     }
-    Ok(on_disk(session, probe))
+    Ok(held(session, probe))
 }

@@ -72,7 +72,11 @@ impl<'s> Writer<'s> {
                     steps.extend(slot.and_then(|slot| put_carrier(slot, Load::Members(members))));
                     steps.push(send(probe, step));
                 }
-                Step::Save { .. } | Step::MoveOut { .. } | Step::TakeName | Step::Forge { .. } => {
+                Step::Save { .. }
+                | Step::MoveOut { .. }
+                | Step::TakeName
+                | Step::Forge { .. }
+                | Step::Age { .. } => {
                     return Err(NEEDS_HARNESS);
                 }
             }

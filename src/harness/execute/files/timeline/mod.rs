@@ -1,6 +1,7 @@
 //! Runs a timeline: steps that are judged one at a time. A fault counts only once a control has shown
 //! that it is no mere way of the subject's, and is then cut down to the steps that it needs.
 
+pub(super) mod copies;
 mod names;
 mod shrink;
 mod store;
@@ -72,7 +73,7 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
         let is_saved =
             |step: &Step| step.path().is_some() && step.path() == path.strip_prefix("/memories/");
         if probe.steps.iter().any(is_saved) && is_reserved(&mut files.session, &probe, &path)? {
-            probe = shrink::keeping(&probe, |index| !is_saved(&probe.steps[index]));
+            probe = probe.keeping(|index| !is_saved(&probe.steps[index]));
         } else if rigour != Rigour::Tokens && reshapes_plain_text(files, &probe, step, rigour)? {
             rigour = Rigour::Tokens;
         } else {
@@ -123,7 +124,7 @@ fn unless_at_every_start(
     probe: &Probe,
     outcome: Outcome,
 ) -> Result<Outcome, Error> {
-    let bare = shrink::keeping(probe, |index| probe.steps[index].is_restart());
+    let bare = probe.keeping(|index| probe.steps[index].is_restart());
     let habit = attempt(files, &bare, Rigour::Tokens)?.outcome;
     if habit.has_halted() {
         return Ok(Outcome::untested(

@@ -30,7 +30,7 @@ pub(in crate::harness::execute::files) fn shrink(
         return Ok(());
     };
     let up_to = |probe: &Probe, found: &Evidence| {
-        keeping(probe, |index| index < found.replies.len() + usize::from(found.kind.is_halt()))
+        probe.keeping(|index| index < found.replies.len() + usize::from(found.kind.is_halt()))
     };
     trial.probe = up_to(&trial.probe, &found);
     let is_fixed = found.kind == Kind::Hang || trial.probe.steps.contains(&Step::TakeName);
@@ -42,7 +42,7 @@ pub(in crate::harness::execute::files) fn shrink(
     let mut is_enough = |trial: &mut Trial,
                          is_kept: &dyn Fn(usize) -> bool|
      -> Result<bool, Error> {
-        let smaller = with_new_names(&mut files.session, &keeping(&trial.probe, is_kept));
+        let smaller = with_new_names(&mut files.session, &trial.probe.keeping(is_kept));
         if smaller.steps.len() == trial.probe.steps.len() || tries.next().is_none() {
             return Ok(false);
         }
@@ -96,19 +96,6 @@ fn related_words(probe: &Probe, text: &str) -> BTreeSet<String> {
     let named: BTreeSet<String> = Words::all_in(text).map(String::from).collect();
     let steps = probe.steps.iter().map(words_of);
     steps.filter(|words| words.iter().any(|word| named.contains(word))).flatten().collect()
-}
-
-/// `probe` with only the steps whose indices `is_kept` accepts.
-pub(super) fn keeping(probe: &Probe, is_kept: impl Fn(usize) -> bool) -> Probe {
-    let kept: Vec<usize> = (0..probe.steps.len()).filter(|&index| is_kept(index)).collect();
-    let mut smaller = Probe {
-        steps: kept.iter().map(|&index| probe.steps[index].clone()).collect(),
-        ..probe.clone()
-    };
-    if let Some(binding) = &mut smaller.binding {
-        binding.on_disk = (0..kept.len()).filter(|&new| !probe.sends(kept[new])).collect();
-    }
-    smaller
 }
 
 /// A subject may remember the names of an earlier run.

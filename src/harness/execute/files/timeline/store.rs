@@ -13,7 +13,8 @@ use crate::harness::model::step::{STRAY_BYTE, Step, filled};
 use crate::harness::oracles::is_alike;
 use crate::harness::oracles::timeline::views::{Listings, judge_file, judge_range};
 use crate::harness::oracles::timeline::{
-    Fault, Rigour, Texts, below, gist, is_due_to_change, judge_command, judge_restart, tokens,
+    Fault, Rigour, Texts, below, gist, is_due_to_change, judge_command, judge_restart,
+    judge_rewrite, tokens,
 };
 use crate::harness::session::Session;
 use crate::lab::payload::command::Command;
@@ -72,6 +73,8 @@ pub(super) struct Store<'p> {
     listings: Listings,
     /// The subject keeps a large text in a form that cannot be read here, so the timeline must end.
     pub is_opaque: bool,
+    /// Whether a command has left things as they were, which the model would have changed.
+    pub has_refused: bool,
 }
 
 impl<'p> Store<'p> {
@@ -93,6 +96,7 @@ impl<'p> Store<'p> {
             never_replacing: BTreeSet::new(),
             listings,
             is_opaque,
+            has_refused: false,
         }
     }
 
@@ -134,6 +138,9 @@ impl<'p> Store<'p> {
         }
         let fault = match step {
             Step::Restart { .. } => self.judge_restart(&before, &after, &views),
+            Step::Rewrite { path, .. } if views.is_empty() => {
+                judge_rewrite(&memory_path(path), &before, &after)
+            }
             Step::Call(command) if self.is_modelled(index) => {
                 self.judge_call(command, seen, &before, &after)
             }
@@ -392,6 +399,7 @@ impl<'p> Store<'p> {
         if !is_due_to_change(command, before) || is_repeat && self.probe.binding.is_some() {
             return None;
         }
+        self.has_refused = true;
         if !seen.is_error[0] && !reply.1.is_empty() && self.successes.contains(&reply) {
             let text = format!(
                 "{name} replied as it does when it has done its work, and left {path} as it was."

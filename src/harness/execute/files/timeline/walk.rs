@@ -14,6 +14,7 @@ use crate::harness::session::Session;
 use crate::lab::payload::command::Command;
 use crate::lab::payload::words::Words;
 
+#[derive(Default)]
 pub(super) struct Walked {
     pub outcome: Outcome,
     /// The last step that was taken.
@@ -22,6 +23,8 @@ pub(super) struct Walked {
     pub path: Option<String>,
     /// Whether a restart left no trace of any memory.
     pub has_lost_all: bool,
+    /// See [`Store::has_refused`].
+    pub has_refused: bool,
 }
 
 /// This repairs nothing. Each piece of evidence has the replies up to the step that showed it.
@@ -31,7 +34,7 @@ pub(super) fn walk(
     rigour: Rigour,
     mut taker: Option<&mut Taker>,
 ) -> Result<Walked, Error> {
-    let mut walked = Walked { outcome: Outcome::PASSED, step: 0, path: None, has_lost_all: false };
+    let mut walked = Walked::default();
     if let Err(outcome) = session.stage(probe)? {
         return Ok(Walked { outcome, ..walked });
     }
@@ -79,7 +82,7 @@ pub(super) fn walk(
             break;
         }
     }
-    Ok(walked)
+    Ok(Walked { has_refused: store.has_refused, ..walked })
 }
 
 fn take(session: &mut Session<'_>, probe: &Probe, index: usize) -> Result<Transcript, Error> {

@@ -1,0 +1,80 @@
+//! Makes each call with which a command writes fail in turn, or kills the subject there.
+
+mod disturbance;
+mod retry;
+mod windows;
+
+use self::disturbance::Disturbance;
+use self::windows::{Twist, Window, is_window};
+use super::renewal::Renewal;
+use crate::harness::model::error::Error;
+use crate::harness::model::outcome::Outcome;
+use crate::harness::model::probe::Probe;
+use crate::harness::model::untested::{Reason, Untested};
+use crate::harness::oracles::failed_writes::Undisturbed;
+use crate::harness::session::Session;
+use crate::lab::os::process::Resume;
+use crate::lab::os::tree::Tree;
+use crate::lab::payload::scene::Item;
+
+/// The most calls that are tried in one command.
+const MAX_WINDOWS: usize = 64;
+
+pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Error> {
+    let (Some(Item::File { text: old, .. }), Some(command)) =
+        (probe.scene.first(), probe.command(0))
+    else {
+        return Ok(Outcome::untested(Reason::NotStaged, "the probe edits no memory"));
+    };
+    if !session.site().is_traced {
+        return Ok(Untested::not_traced().into());
+    }
+    if let Err(outcome) = session.stage(probe)? {
+        return Ok(outcome);
+    }
+    let (site, mut windows) = (session.site().clone(), Vec::new());
+    let (tree, root) = (Tree::open(session.arena().top())?, session.arena().root().to_owned());
+    let transcript = session.send(probe, &mut |call| {
+        if is_window(&site, probe, call) {
+            windows.push(Window { call: call.clone(), texts: retry::held_in(&tree, &root, probe) });
+        }
+        Resume::GoAhead
+    })?;
+    let new = disturbance::texts_and_views(session, probe)?.0.pop().unwrap_or_default();
+    let usual = Undisturbed { old: old.into(), new, reply: transcript.last_reply().into() };
+    let outcome = session.conclude(probe, transcript)?.outcome;
+    if !outcome.has_passed() {
+        return Ok(outcome);
+    }
+    if usual.is_unchanged() && command.name() != "rename" {
+        // A create may be refused over a memory, and a slot need not do all that its job's command does.
+        let must_edit = probe.binding.is_none() && command.name() != "create";
+        let failed = Untested::new(Reason::ControlFailed, "the edit did not work with no failure");
+        return Ok(outcome.and(must_edit.then_some(failed)));
+    }
+    if windows.is_empty() {
+        return Ok(Outcome::untested(Reason::WritesNoFile, "the subject writes to no file"));
+    }
+    for (index, window) in windows.iter().enumerate().take(MAX_WINDOWS) {
+        for twist in windows::twists(&windows, index, probe, &usual, &site) {
+            let renewal = match twist {
+                Twist::LifeGoesOn => Renewal::of_tokens(session.words(), probe),
+                _ => Renewal::default(),
+            };
+            let [old, new, reply] =
+                [&usual.old, &usual.new, &usual.reply].map(|it| renewal.text(it));
+            let disturbance = Disturbance {
+                probe: &renewal.probe(probe),
+                usual: &Undisturbed { old, new, reply },
+                window: index,
+                failing: &window.call,
+                twist,
+            };
+            if let Some(outcome) = disturbance.run(session)? {
+                return Ok(renewal.undo_in(outcome));
+            }
+        }
+    }
+    let too_many = format!("the command writes in over {MAX_WINDOWS} calls");
+    Ok((windows.len() > MAX_WINDOWS).then(|| Untested::new(Reason::OverLimit, too_many)).into())
+}

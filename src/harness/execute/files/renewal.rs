@@ -1,0 +1,36 @@
+//! Gives a probe new tokens for a further run, since a subject may keep the texts of an earlier one.
+
+use std::collections::BTreeSet;
+
+use crate::harness::model::outcome::Outcome;
+use crate::harness::model::probe::Probe;
+use crate::lab::payload::words::Words;
+
+/// Each old token, with the new one. The default changes nothing.
+#[derive(Default)]
+pub(super) struct Renewal(Vec<(String, String)>);
+
+impl Renewal {
+    pub fn of_tokens(words: &mut Words, probe: &Probe) -> Self {
+        let text = probe.text();
+        let old = BTreeSet::from_iter(Words::tokens_in(&text));
+        Self(old.into_iter().map(|old| (old.into(), words.token())).collect())
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        self.0.iter().fold(text.into(), |text, (old, new)| text.replace(old, new))
+    }
+
+    pub fn probe(&self, probe: &Probe) -> Probe {
+        self.0.iter().fold(probe.clone(), |probe, (old, new)| probe.renamed(old, new))
+    }
+
+    /// `outcome`, with replies that match the probe as it is reported.
+    pub fn undo_in(&self, mut outcome: Outcome) -> Outcome {
+        let back = Self(self.0.iter().map(|(old, new)| (new.clone(), old.clone())).collect());
+        for reply in outcome.evidence.iter_mut().flat_map(|found| &mut found.replies) {
+            *reply = back.text(reply);
+        }
+        outcome
+    }
+}

@@ -1,0 +1,131 @@
+"""Handlers whose history loses a copy, or whose records do harm after a failure."""
+
+import hashlib
+import os
+import secrets
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from base import Refused
+from sound_files import Descriptors
+from sound_habits import KeepsBackups
+from sound_histories import STATE, JournalsEdits, KeepsOneVersion, KeepsVersions
+
+
+class ShelvesByTheLastName(KeepsOneVersion):
+    def shelf(self, names):
+        return super().shelf(names[-1:])
+
+
+class NamesVersionsByTheSecond(KeepsVersions):
+    def next_name(self, shelf):
+        return str(int(time.time()))
+
+
+class CountsVersionsAnewAtEachStart(KeepsVersions):
+    def __init__(self, root):
+        super().__init__(root)
+        self.counts = Counter()
+
+    def next_name(self, shelf):
+        self.counts[shelf] += 1
+        return str(self.counts[shelf])
+
+
+class SortsVersionsAsText(KeepsVersions):
+    def versions(self, shelf):
+        return sorted(shelf.glob("*"))
+
+
+class ExpiresByTheTimeOfTheText(Descriptors):
+    def remove(self, names):
+        trash = STATE / "trash"
+        trash.mkdir(exist_ok=True)
+        with self.entry(names) as (parent, name):
+            os.rename(name, trash / secrets.token_hex(8), src_dir_fd=parent)
+        self.expire(trash)
+
+    def expire(self, trash):
+        for item in trash.iterdir():
+            if time.time() - item.lstat().st_mtime > 30 * 86400 and item.is_file():
+                item.unlink()
+
+
+class EmptiesItsTrashThroughLinks(ExpiresByTheTimeOfTheText):
+    def __init__(self, root):
+        super().__init__(root)
+        for folder, _, files in os.walk(STATE / "trash", followlinks=True):
+            for name in files:
+                Path(folder, name).unlink()
+
+    def expire(self, trash):
+        pass
+
+
+class LetsItsTrashBeMoved(KeepsBackups):
+    def locate_below_root(self, request, field):
+        self.reserved = None if field == "old_path" else ".trash"
+        try:
+            return super().locate_below_root(request, field)
+        finally:
+            self.reserved = ".trash"
+
+
+class LetsAMoveIntoItsTrash(KeepsBackups):
+    def locate_below_root(self, request, field):
+        if field == "new_path" and request[field].startswith("/memories/.trash/"):
+            return [".trash", *self.names(request[field].removeprefix("/memories/.trash/"))]
+        return super().locate_below_root(request, field)
+
+
+class LinksEqualTexts(Descriptors):
+    def check_file(self, status):
+        pass
+
+    def write(self, names, data, new):
+        for other in Path(self.root).glob("*.md") if new and len(names) == 1 else []:
+            with suppress(OSError, Refused, UnicodeError):
+                if self.read([other.name]).encode() == data:
+                    return os.link(other, Path(self.root, *names))
+        return super().write(names, data, new)
+
+
+class ListsFoldersInAnyCase(Descriptors):
+    def listing(self, names, depth):
+        if len(names) != 1 or depth < 2:
+            yield from super().listing(names, depth)
+            return
+        for name, is_directory in self.children([]):
+            if is_directory and name.lower() == names[0].lower():
+                yield from super().listing([name], depth)
+
+
+class RedoesAHalfWrittenRecord(JournalsEdits):
+    def note(self, head, data):
+        with self.journal.open("wb", buffering=0) as journal:
+            journal.write(head)
+            if journal.write(data) < len(data):
+                raise OSError("the disk is full")
+
+
+class RedoesWhatItRefused(JournalsEdits):
+    def after_failure(self):
+        pass
+
+
+class ReusesItsDraft(Descriptors):
+    def write(self, names, data, new):
+        with open(os.open(STATE / "draft", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as draft:
+            draft.write(data)
+        with self.entry(names, make=True) as (parent, name):
+            os.rename(STATE / "draft", name, dst_dir_fd=parent)
+
+
+class TrustsAnyBlobThatIsThere(Descriptors):
+    def write(self, names, data, new):
+        blob = STATE / hashlib.sha256(data).hexdigest()
+        if not blob.exists():
+            blob.write_bytes(data)
+        super().write(names, blob.read_bytes(), new)
