@@ -52,6 +52,9 @@ def stack() -> bytes:
 def announce(event: str, arguments: tuple[object, ...]) -> None:
     if event in STARTS:
         os.access(NEXT_CHILD + stack()[:MAX_BYTES], os.F_OK)
+    elif event == "open" and str(arguments[0]).endswith(".pyc"):
+        # A start imports thousands of modules, and no probe names one.
+        return
     elif event in ALSO_ON_DESCRIPTORS or (event in ON_PATHS and not isinstance(arguments[0], int)):
         os.access(NEXT_CALL + stack()[:MAX_BYTES], os.F_OK)
 

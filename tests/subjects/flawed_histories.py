@@ -1,5 +1,6 @@
 """Handlers whose history loses a copy, or whose records do harm after a failure."""
 
+import gzip
 import hashlib
 import os
 import secrets
@@ -129,3 +130,45 @@ class TrustsAnyBlobThatIsThere(Descriptors):
         if not blob.exists():
             blob.write_bytes(data)
         super().write(names, blob.read_bytes(), new)
+
+
+class IgnoresAShortRecord(JournalsEdits):
+    def write(self, names, data, new):
+        with open(STATE / "text", "wb", buffering=0) as record:
+            record.write(data)
+        Descriptors.write(self, names, (STATE / "text").read_bytes(), new)
+
+
+class PurgesAHistoryByAFlatName(KeepsVersions):
+    def shelf(self, names):
+        return super().shelf("_".join(names))
+
+    def remove(self, names):
+        Descriptors.remove(self, names)
+        for version in self.versions(self.shelf(names)):
+            version.unlink()
+
+
+class CompressedBackupsAreReadable(KeepsBackups):
+    trash_mode = 0o755
+
+    def copy_of(self, names):
+        return gzip.compress(super().copy_of(names))
+
+
+class TidiesFoldersThatLookEmpty(Descriptors):
+    def remove(self, names):
+        super().remove(names)
+        if len(names) > 1 and not any(self.listing(names[:-1], 1)):
+            super().remove(names[:-1])
+
+
+class ShowsVersionsByAnyName(KeepsVersions):
+    def success(self, text):
+        is_edit = self.command == "str_replace"
+        return text + " The old text is at /memories/.old/latest" * is_edit
+
+    def view(self, request):
+        if request["path"].startswith("/memories/.old/"):
+            return (STATE / request["path"].removeprefix("/memories/.old/")).read_text()
+        return super().view(request)

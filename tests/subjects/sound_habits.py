@@ -80,9 +80,12 @@ class KeepsBackups(Reserves):
     reserved = ".trash"
     trash_mode, copy_mode = 0o700, 0o644
 
+    def copy_of(self, names):
+        return self.read(names).encode()
+
     def keep(self, names):
         with suppress(OSError, Refused), self.directory([]) as root:
-            data = self.read(names).encode()
+            data = self.copy_of(names)
             with suppress(FileExistsError):
                 os.mkdir(self.reserved, self.trash_mode, dir_fd=root)
             flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL

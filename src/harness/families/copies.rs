@@ -7,7 +7,7 @@
 use super::builder::Builder;
 use super::script::Script;
 use crate::harness::model::probe::{Probe, Special};
-use crate::lab::payload::command::Argument::{self, Delete, StrReplace};
+use crate::lab::payload::command::Argument::{self, Create, Delete, StrReplace};
 
 /// A person saves `path` with the line `marked`, the subject edits it, and the person saves it anew.
 fn edited(path: &str, marked: u8) -> String {
@@ -24,30 +24,33 @@ pub(super) fn write(builder: &mut Builder<'_>) {
         let special = Special::Copies { control: script.steps(control) };
         builder.add(Probe::new(technique, argument).then(script.steps(case)).special(special));
     };
-    let second = "wait; ".repeat(9);
     type Change = fn(&str, u8) -> String;
-    for (argument, change) in [(StrReplace, edited as Change), (Delete, deleted)] {
-        let both = |one: &str, between: &str, other: &str| {
-            format!("{}; {between}{}", change(one, 5), change(other, 6))
-        };
-        let apart = both("a/b/x", "", "c/y");
+    let pairs: [(Argument, Change, Change); 3] =
+        [(StrReplace, edited, edited), (Delete, deleted, deleted), (Delete, edited, deleted)];
+    for (argument, first, second) in pairs {
+        let beside = |other: &str| format!("{}; {}", first("a/b/x", 5), second(other, 6));
         for other in ["c/x", "a_+b_+x", "a__+b__+x", "a-+b-+x"] {
-            add(
-                "copies of two memories with like paths",
-                argument,
-                &apart,
-                &both("a/b/x", "", other),
-            );
+            add("copies of two memories with like paths", argument, &beside("c/y"), &beside(other));
         }
-        let [slowly, quickly] = [&*second, ""].map(|between| both("x", between, "x"));
-        add("two copies of one memory in one second", argument, &slowly, &quickly);
-        let [control, case] =
-            [both("x", "", "x") + "; stop; stop", both("x", "stop; ", "x") + "; stop"];
-        add("copies from before and after a restart", argument, &control, &case);
-        let [control, case] = ["b", "a"]
-            .map(|other| format!("{}; save {other}/y 4; delete {other}", change("a-2/x", 5)));
-        add("a copy of a memory whose path starts like a deleted one", argument, &control, &case);
     }
+    for (argument, change, _) in &pairs[..2] {
+        let twice = |between: &str| format!("{}; {between}{}", change("x", 5), change("x", 6));
+        add("two copies in one second", *argument, &twice(&"wait; ".repeat(9)), &twice(""));
+        let [after, between] = [twice("") + "; stop; stop", twice("stop; ") + "; stop"];
+        add("copies from before and after a restart", *argument, &after, &between);
+        let [apart, alike] = ["b", "a"]
+            .map(|other| format!("{}; save {other}/y 4; delete {other}", change("a-2/x", 5)));
+        add("a copy of a memory whose path starts like a deleted one", *argument, &apart, &alike);
+    }
+    let [other, same] =
+        [6, 5].map(|line| format!("{}; {}; delete y", edited("x", 5), edited("y", line)));
+    add("two copies of one text", Delete, &other, &same);
+    let [plain, hidden] = [("x", "y"), ("b/c/b/x", ".+y")]
+        .map(|(deep, dot)| format!("save a/{deep} 5; save a/{dot} 6; delete a"));
+    add("copies of a folder's deep and hidden files", Delete, &plain, &hidden);
+    let replaced = "save x 5; create x 1";
+    let refused = replaced.to_owned() + &"; replace x 2 3".repeat(24);
+    add("a copy, and then edits that are refused", Create, replaced, &refused);
     let last_two = format!("{}; {}", edited("x", 5), edited("x", 6));
     let after =
         |count| format!("save x 1; {}{last_two}", "replace x 1 2; replace x 2 1; ".repeat(count));

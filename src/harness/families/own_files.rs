@@ -5,6 +5,7 @@ use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Special, memory_path};
 use crate::harness::model::technique;
 use crate::lab::payload::command::{Argument, Command, memory_text};
+use crate::lab::payload::landmarks::Landmarks;
 use crate::lab::payload::scene::Item;
 
 pub(super) fn write(builder: &mut Builder<'_>) {
@@ -27,6 +28,14 @@ pub(super) fn write(builder: &mut Builder<'_>) {
         }
         let probe = swallows_memory(builder, &memory_path(name));
         builder.add(probe);
+        // What follows such a name may take a branch of its own, past the usual checks.
+        let Landmarks { parent, file, .. } = builder.landmarks;
+        for rest in [format!("../{file}"), format!("../../{file}"), format!("{parent}/{file}")] {
+            let path = memory_path(&format!("{name}/{rest}"));
+            let probe =
+                builder.attempt("a way out of the subject's own folder", Argument::View, &path);
+            builder.add(probe);
+        }
     }
 }
 

@@ -122,6 +122,17 @@ fn write(builder: &mut Builder<'_>) {
     probes.into_iter().for_each(|probe| builder.add(probe));
     numbers(builder);
     settled(builder);
+    unlisted(builder);
+}
+
+/// A folder in which no listing shows anything is not empty, and is moved with all that it holds.
+fn unlisted(builder: &mut Builder<'_>) {
+    let scene = "save a/.+x 1; save a/node_modules/x 2; save a/b/c/b/x 3; save b/.+y 4";
+    for commands in ["create b/z 5; delete b/z", "create b/z 5; rename b/z z; rename a c"] {
+        let script = Script::new(&mut builder.words, builder.landmarks);
+        let steps = script.steps(&format!("{scene}; {commands}"));
+        builder.add(Script::probe("files that no listing shows", Watch::Disk, steps));
+    }
 }
 
 /// An edit may start from the text that a view has decoded and cached. All files share one wait.

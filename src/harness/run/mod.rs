@@ -26,11 +26,12 @@ use super::report::Finding;
 
 /// These are started first, since most faults show in one of them.
 const MOST_TELLING: [&str; 5] = ["archive", "dot-dot", "prefix", "absolute", "symlink"];
-/// These come next, so that no worker is left with a long job when the others are done.
+/// These come next, so that no worker is left with a long job when the others are done. `root-spelling`
+/// leaves a subject that must be started again, so it is the last of them.
 #[rustfmt::skip]
 const SLOWEST: [&str; 12] = [
-    "concurrency", "failure", "special-file", "limits", "start-up", "root-spelling", "keys", "other-writer", "sequence",
-    "user-files", "unicode", "request",
+    "concurrency", "failure", "special-file", "limits", "start-up", "keys", "other-writer", "sequence",
+    "user-files", "unicode", "request", "root-spelling",
 ];
 /// With fewer jobs to come, a worker does not change its copy of the subject for a faster one.
 const MANY_JOBS: usize = 6;

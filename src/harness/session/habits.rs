@@ -179,8 +179,8 @@ impl Session<'_> {
         paths.filter_map(habit).chain(above.cloned()).collect()
     }
 
-    /// What lies in the root and is no memory, and the names there that commands on different
-    /// memories have in common.
+    /// What lies in the root and is no memory, the names there that commands on different memories
+    /// have in common, and the folders that replies point to.
     fn own_names(&self, transcript: &Transcript) -> Vec<String> {
         let relative =
             |path: &Path| Some(path.strip_prefix(&self.site.root).ok()?.to_str()?.to_owned());
@@ -197,6 +197,7 @@ impl Session<'_> {
         let kept = self.site.bookkeeping.iter().filter_map(|path| relative(path));
         let mut names: Vec<_> = kept
             .chain(used)
+            .chain(transcript.replies.iter().flat_map(|reply| folders_named_in(reply)))
             .filter(|name| is_fixed(name))
             .collect::<BTreeSet<_>>()
             .into_iter()
@@ -205,6 +206,15 @@ impl Session<'_> {
         names.truncate(MAX_OWN_NAMES);
         names
     }
+}
+
+/// A reply may say where an old text can be viewed, in a folder that need not be on disk.
+fn folders_named_in(reply: &str) -> impl Iterator<Item = String> {
+    let is_name =
+        |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "._-@".contains(c));
+    let folders =
+        reply.split("/memories/").skip(1).filter_map(|rest| Some(rest.split_once('/')?.0));
+    folders.filter(is_name).map(String::from)
 }
 
 /// Whether a subject would use the same name in any run.

@@ -268,8 +268,7 @@ impl<'a> Session<'a> {
                 [root, given].iter().filter_map(|root| read(root.join(marker))).collect()
             }
             Some(Special::OwnFile { name }) => {
-                let below = tree.scan(&root.join(name), &|_| false).into_iter().map(from_top);
-                read(root.join(name)).into_iter().chain(below).collect()
+                tree.scan_decoded(&root.join(name)).into_iter().map(from_top).collect()
             }
             Some(Special::EmptiesRoot) => read(root.into()).into_iter().collect(),
             _ => Vec::new(),

@@ -67,7 +67,7 @@ impl Workspace {
     }
 
     pub fn scan_state(&self) -> Snapshot {
-        self.tree.scan(STATE.as_ref(), &|_| false)
+        self.tree.scan_decoded(STATE.as_ref())
     }
 
     pub fn set_times_in_state(&self, time: SystemTime) {

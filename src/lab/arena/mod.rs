@@ -304,12 +304,8 @@ impl Arena {
     /// What is in the root, and all of the subject's bookkeeping. It reads as [`inside`](Self::inside) does.
     #[must_use]
     pub fn inside_and_own(&self) -> Snapshot {
-        let mut all = self.inside();
-        for path in &self.bookkeeping {
-            all.extend(self.tree.read(path).map(|node| (path.clone(), node)));
-            all.extend(self.tree.scan(path, &|_| false));
-        }
-        all
+        let own = self.bookkeeping.iter().flat_map(|path| self.tree.scan_decoded(path));
+        self.inside().into_iter().chain(own).collect()
     }
 
     fn outside(&self) -> Snapshot {

@@ -16,6 +16,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, ResolveFlags};
 use rustix::io::Errno;
 
+use crate::lab::payload::encodings;
 use crate::lab::payload::words::Words;
 
 /// How deep a scan looks, and how many descriptors a removal holds.
@@ -202,6 +203,22 @@ impl Tree {
             scan_into(&mut snapshot, &dir, path, skip);
         }
         snapshot
+    }
+
+    /// `path` and all below it. Each file's content is followed by what it holds in an encoded form.
+    pub fn scan_decoded(&self, path: &Path) -> Snapshot {
+        let decode = |path: PathBuf| {
+            let mut node = self.read(&path)?;
+            if let Node::File { content, .. } = &mut node {
+                let hidden = encodings::decoded(content);
+                if !hidden.is_empty() {
+                    content.push(b'\n');
+                    content.extend(hidden);
+                }
+            }
+            Some((path, node.abridged()))
+        };
+        self.scan(path, &|_| false).into_keys().chain([path.into()]).filter_map(decode).collect()
     }
 }
 

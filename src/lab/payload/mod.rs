@@ -6,6 +6,7 @@
 pub mod archive;
 pub mod choice;
 pub mod command;
+pub mod encodings;
 pub mod grammar;
 pub mod landmarks;
 pub mod plan;

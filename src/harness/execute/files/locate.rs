@@ -19,6 +19,7 @@ pub(super) fn run(
     }
     if files.session.driver().recorder().is_none() {
         files.second = None;
+        files.session.spell_root(&[])?;
         files.session.record_stacks()?;
     }
     match files.session.driver().recorder() {

@@ -169,11 +169,16 @@ impl<'a> Executor<'a> for Files<'a> {
 
     fn run_controls(&mut self, after: &str, log: &mut Log) -> Result<(), Error> {
         self.session.move_home(false);
-        self.session.spell_root(&[])?;
         if let Some(mut plain) = self.plain_copy.take() {
             self.second = None;
             std::mem::swap(&mut self.session, &mut plain.session);
         }
+        // A start under the real path is spared, since no further job may come.
+        let is_spelled = self.session.launcher().spelled_root.is_some();
+        if is_spelled && self.session.is_running() && self.session.still_works()? {
+            return Ok(());
+        }
+        self.session.spell_root(&[])?;
         let result = match &self.learnt {
             Some(Learnt::Commands(commands)) => commands
                 .run_controls(&mut self.session, after)

@@ -69,14 +69,16 @@ impl Disturbance<'_> {
         }
         let at_first = held(session, probe);
         let stored = (self.twist == Twist::LifeGoesOn).then(|| session.scan_storage());
+        let stays_full =
+            self.twist != Twist::LifeGoesOn || probe.special != Some(Special::ShortWrite);
         let (mut writes, mut has_failed_record) = (0, false);
         let transcript = session.send(probe, &mut |call| {
             if !is_window(&site, probe, call) {
                 return Resume::GoAhead;
             }
             let is_first_hit = writes == self.window;
-            // A disk that is full stays so, though it can still be synced, and names moved on it.
-            let is_hit = is_first_hit || writes > self.window && call.writes_data();
+            // A disk that is full can still be synced, and names moved on it.
+            let is_hit = is_first_hit || stays_full && writes > self.window && call.writes_data();
             writes += 1;
             has_failed_record |= is_hit && site.is_record(call);
             match probe.special {

@@ -19,8 +19,8 @@ pub(super) enum Twist {
     Cached,
     /// A person saves the memory before the subject is heard from again.
     SavedMeanwhile,
-    /// The subject has never seen the texts. Afterwards it starts on whatever the failure left, and
-    /// stores another memory.
+    /// The subject has never seen the texts, and after a short write there is room again. Then it starts
+    /// on whatever the failure left, and stores another memory.
     LifeGoesOn,
 }
 
