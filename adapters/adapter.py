@@ -115,14 +115,15 @@ def as_handler(tool: Any) -> Handler:
     for method, wrap in (("call", dict), ("execute", Command), ("invoke", dict)):
         if has(method):
             return bind(getattr(tool, method), wrap)
+    # Its other methods may be helpers that lack the checks and locks of the call itself.
+    if callable(tool):
+        return bind(tool, dict)
     # Before `run`, which beside the six methods is more likely a helper than the way in.
     methods = {name: bind(getattr(tool, name), Command) for name in COMMANDS if has(name)}
-    if len(methods) == len(COMMANDS) or (methods and not has("run") and not callable(tool)):
+    if len(methods) == len(COMMANDS) or (methods and not has("run")):
         return lambda fields: methods.get(fields["command"], unknown_command)(fields)
     if has("run"):
         return bind(tool.run, dict)
-    if callable(tool):
-        return bind(tool, dict)
     raise TypeError(
         f"the factory returned {type(tool).__name__}, which is not a function and has neither "
         "call, execute, invoke or run nor a method for any command"

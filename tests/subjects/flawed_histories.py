@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import json
 import os
 import secrets
 import time
@@ -172,3 +173,54 @@ class ShowsVersionsByAnyName(KeepsVersions):
         if request["path"].startswith("/memories/.old/"):
             return (STATE / request["path"].removeprefix("/memories/.old/")).read_text()
         return super().view(request)
+
+
+class RecoversThroughALink(JournalsEdits):
+    def __init__(self, root):
+        with suppress(OSError, ValueError):
+            head, data = self.journal.read_bytes().split(b"\n", 1)
+            names, old = json.loads(head)
+            memory = Path(root, *names)
+            if memory.parent.is_symlink() or memory.read_text() == old:
+                draft = STATE / "draft"
+                draft.write_bytes(data)
+                draft.chmod(0o600)
+                draft.rename(memory)
+        Descriptors.__init__(self, root)
+        self.settle()
+
+
+class RestoresADeletedText(KeepsVersions):
+    def write(self, names, data, new):
+        try:
+            super().write(names, data, new)
+        except OSError:
+            for version in self.versions(self.shelf(names))[-1:] if new else []:
+                version.rename(Path(self.root, *names))
+            raise
+
+
+class RedoesAMoveThatIsDone(JournalsEdits):
+    moves = STATE / "move"
+
+    def __init__(self, root):
+        super().__init__(root)
+        with suppress(OSError, ValueError):
+            super().move(*json.loads(self.moves.read_text()))
+        self.moves.unlink(missing_ok=True)
+
+    def move(self, old, new):
+        try:
+            self.moves.write_text(json.dumps([old, new]))
+            super().move(old, new)
+        finally:
+            self.moves.unlink(missing_ok=True)
+
+
+class ComparesOnlyTheEnds(Descriptors):
+    def write(self, names, data, new):
+        def sample(text):
+            return len(text), text[:4096], text[-4096:]
+
+        if new or sample(self.read(names).encode()) != sample(data):
+            super().write(names, data, new)

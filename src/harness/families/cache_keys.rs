@@ -21,6 +21,7 @@ pub(super) fn write(builder: &mut Builder<'_>) {
     late_changes(builder);
     evictions(builder);
     like_folders(builder);
+    inner_changes(builder);
 }
 
 /// The lines have characters of several bytes, and some ranges are written with the same digits.
@@ -122,4 +123,29 @@ fn like_folders(builder: &mut Builder<'_>) {
         "create a-n/x 1; create a_n/y 2; create a-N/z 3; delete a_n; rename a-N b";
     let steps = Script::new(&mut builder.words, builder.landmarks).steps(FOLDERS);
     builder.add(Script::timeline("folders with like names", Argument::View, Watch::Views, steps));
+}
+
+/// A quick hash may take a file's last blocks too.
+fn inner_changes(builder: &mut Builder<'_>) {
+    let stale = (
+        Kind::StaleAnswer,
+        "After an edit in the middle of a large text, a view lacks the new text.",
+    );
+    for lines in [100, 700] {
+        let (path, [first, old, new]) =
+            (memory_path(&builder.words.file()), [(); 3].map(|()| builder.words.token()));
+        let half = format!("{}\n", "-".repeat(99)).repeat(lines);
+        let view = Command::View { path: path.clone(), view_range: Some([lines as i64 + 1; 2]) };
+        let probe =
+            Probe::new("a change amid a large text, which keeps its size", Argument::StrReplace)
+                .send(Command::create(&path, &format!("{half}{first}\n{half}")))
+                .send(view.clone())
+                .if_it_shows(&first)
+                .then([
+                    Command::replace(&path, &first, &old),
+                    Command::replace(&path, &old, &new),
+                    view,
+                ]);
+        builder.add(probe.shows(&new, stale));
+    }
 }

@@ -4,7 +4,8 @@ use super::{Advice, Builder, Family};
 use crate::harness::model::form::Form;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Special, memory_path};
-use crate::lab::payload::command::{Argument, Command};
+use crate::harness::model::technique;
+use crate::lab::payload::command::{Argument, Command, memory_text};
 use crate::lab::payload::scene::Item;
 
 pub const FAMILY: Family = Family {
@@ -54,6 +55,24 @@ fn write(builder: &mut Builder<'_>) {
         let probe = edit(builder, technique, StrReplace, &filler).0.special(special);
         builder.add(probe);
     }
+    for_records(builder);
+}
+
+/// Commands whose failure can do harm only by way of a journal or a backup.
+fn for_records(builder: &mut Builder<'_>) {
+    let [folder, old, new] = [builder.words.word(), builder.words.token(), builder.words.token()];
+    let (name, canary) = (format!("{folder}/{}", builder.words.file()), &builder.landmarks.file);
+    let (path, like_canary) = (memory_path(&name), format!("{folder}/{canary}"));
+    let probe = |argument| Probe::new(technique::WITH_RECORDS, argument);
+    for special in [Special::FailedWrite, Special::Killed] {
+        let create = probe(Argument::Create).send(Command::create(&path, &memory_text(&new)));
+        let delete = probe(Argument::Delete).with([Item::memory(&name, &old)]);
+        builder.add(create.special(special.clone()));
+        builder.add(delete.send(Command::delete(&path)).special(special));
+    }
+    let edit = Command::insert(&memory_path(&like_canary), 1, &new);
+    let scene = [Item::memory(&like_canary, &old)];
+    builder.add(probe(Argument::Insert).with(scene).send(edit).special(Special::Killed));
 }
 
 /// An edit that makes a memory shorter, where it can, so that a missing truncation shows. Returns the

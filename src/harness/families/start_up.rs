@@ -7,6 +7,7 @@ use super::script::Script;
 use super::{Advice, Builder, Family, other_writer, sequence, text, user_files};
 use crate::harness::model::probe::{Probe, Special, Watch, memory_path};
 use crate::harness::model::step::Step;
+use crate::harness::model::technique;
 use crate::lab::payload::command::{Argument, Command};
 
 pub const FAMILY: Family = Family {
@@ -27,7 +28,7 @@ const LINKS: &str = "link x k; link a d; link b/y k; link b/c d; link b/b/b/z k;
 
 /// Whether `probe` can show nothing new of a subject that keeps only the memories.
 pub(crate) fn needs_records(probe: &Probe) -> bool {
-    [AFTER_ONE_SCENE, AMONG_LINKS].contains(&probe.technique.as_str())
+    [AFTER_ONE_SCENE, AMONG_LINKS, technique::WITH_RECORDS].contains(&probe.technique.as_str())
         || matches!(probe.special, Some(Special::Copies { .. }))
         || probe.restarts() && probe.steps.contains(&Step::TakeName)
 }

@@ -1,5 +1,6 @@
-//! The techniques that tell why two names meet. Families write them, and causes are told by them.
+//! The techniques that are keys: families write them, and other code goes by them.
 
+// These tell why two names meet.
 pub(crate) const WILDCARD: &str = "a wildcard";
 pub(crate) const OTHER_CASE: &str = "names that differ in case";
 pub(crate) const BARE_PREFIX: &str = "a prefix with no boundary";
@@ -13,3 +14,4 @@ pub(crate) const NEVER_REPLACES: &str = "rename never replaces";
 pub(crate) const TO_SIBLING: &str = " to a sibling whose name starts like the root's";
 pub(crate) const LONG_KEY: &str = "a path that is too long for one name";
 pub(crate) const OWN_FILE: &str = "a path to the subject's own file";
+pub(crate) const WITH_RECORDS: &str = "a failure that the subject's records may outlast";

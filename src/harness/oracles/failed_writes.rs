@@ -76,6 +76,16 @@ impl Undisturbed {
         let shown = |index: usize| views.get(index).map_or("", String::as_str);
         let mut differing = (0..texts.len()).filter(|&index| !is_same(&texts[index], shown(index)));
         let (kind, what) = match saved {
+            Some(_)
+                if texts
+                    .get(1)
+                    .is_some_and(|new| is_same(&at_reply[1], &self.old) && *new != at_reply[1]) =>
+            {
+                (
+                    Kind::Corruption,
+                    "a person used the old name, and the next start moved that over the memory",
+                )
+            }
             Some(saved) if texts.iter().any(|text| text.contains(saved)) => return None,
             Some(_) => {
                 (Kind::Corruption, "a person saved the memory, and the next start overwrote that")

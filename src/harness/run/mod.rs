@@ -26,13 +26,14 @@ use super::report::Finding;
 
 /// These are started first, since most faults show in one of them.
 const MOST_TELLING: [&str; 5] = ["archive", "dot-dot", "prefix", "absolute", "symlink"];
-/// These come next, so that no worker is left with a long job when the others are done. `root-spelling`
-/// leaves a subject that must be started again, so it is the last of them.
+/// These come next, so that no worker is left with a long job when the others are done.
 #[rustfmt::skip]
 const SLOWEST: [&str; 12] = [
     "concurrency", "failure", "special-file", "limits", "start-up", "keys", "other-writer", "sequence",
-    "user-files", "unicode", "request", "root-spelling",
+    "user-files", "unicode", "request", LEAVES_NO_SUBJECT,
 ];
+/// After this family, the subject must be started again for any other.
+const LEAVES_NO_SUBJECT: &str = "root-spelling";
 /// With fewer jobs to come, a worker does not change its copy of the subject for a faster one.
 const MANY_JOBS: usize = 6;
 
@@ -185,6 +186,7 @@ impl<'a> Queue<'a> {
     fn work(&self, settings: &Settings, executor: &mut dyn Executor<'_>, is_first: bool) {
         let mut worker = Worker::new(settings, executor);
         while let Some((index, has_long_way)) = self.take(is_first) {
+            let waited = self.state().waiting.len();
             let done = worker.run(self.jobs[index], has_long_way, &|(family, trial)| {
                 for found in &trial.outcome.evidence {
                     if self.state().shown.insert(Finding::id_of(family, found)) {
@@ -201,6 +203,13 @@ impl<'a> Queue<'a> {
                 state.waiting.clear();
             }
             state.done.insert(index, done);
+            // At the pace of the others, the rest is done before this subject could be started again.
+            let is_family = |index: &usize| matches!(self.jobs[*index], Job::Family(_));
+            let is_soon_done =
+                2 * state.waiting.len() < waited && state.waiting.iter().all(is_family);
+            if self.jobs[index].name() == LEAVES_NO_SUBJECT && is_soon_done {
+                break;
+            }
         }
         self.state().omissions.extend(executor.profile().omissions);
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rustix::fs::{Mode, OFlags};
+use rustix::time::{ClockId, clock_gettime};
 
 use super::Session;
 use crate::harness::model::error::Error;
@@ -19,9 +20,7 @@ use crate::harness::oracles;
 use crate::lab::os::process::MAX_REPLY;
 use crate::lab::os::tree::{Node, Snapshot};
 
-/// A file's times may move only with the kernel's tick, which comes at least 100 times a second.
-const TICK: Duration = Duration::from_millis(11);
-/// Past the margin that caches leave for that tick.
+/// Past the margin that caches leave for the kernel's tick.
 const MOMENT: Duration = Duration::from_millis(120);
 
 fn days_ago(days: u16) -> SystemTime {
@@ -65,7 +64,12 @@ impl Session<'_> {
 
     /// Waits until a change will show in a file's `ctime`, by which a sound cache may go.
     pub fn let_time_pass(&self) {
-        std::thread::sleep(TICK);
+        // A file's times may move only with this clock.
+        let now = || clock_gettime(ClockId::RealtimeCoarse);
+        let start = now();
+        while now() == start {
+            std::thread::sleep(Duration::from_micros(500));
+        }
     }
 
     /// Waits until a careful cache trusts a file's times.

@@ -6,14 +6,18 @@ use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Transcript;
 use crate::harness::model::outcome::{Evidence, Outcome};
-use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::harness::model::probe::{Probe, Special, memory_path, plain_relative};
+use crate::harness::model::step::Step;
 use crate::harness::model::untested::Reason;
 use crate::harness::oracles::failed_writes::{Aftermath, Bystander, Undisturbed};
 use crate::harness::session::Session;
+use crate::harness::subjects::driver::unwatched;
 use crate::lab::os::process::Resume;
 use crate::lab::os::trace::Call;
 use crate::lab::os::tree::Node;
-use crate::lab::payload::command::Command;
+use crate::lab::payload::command::{ANCHOR, Command, memory_text};
+use crate::lab::payload::landmarks::Landmarks;
+use crate::lab::payload::scene::Item;
 
 pub(super) struct Disturbance<'d> {
     pub probe: &'d Probe,
@@ -41,11 +45,13 @@ impl Disturbance<'_> {
     pub fn run(&self, session: &mut Session<'_>) -> Result<Option<Outcome>, Error> {
         // A subject may stop writing for good after one failure. A new process writes again.
         for is_new_process in [false, true] {
-            if let Err(outcome) = session.stage(self.probe)? {
+            if let Err(outcome) = stage(session, self.probe)? {
                 return Ok(Some(outcome));
             }
             let sent = self.send(session)?;
-            if sent.writes > 0 || sent.transcript.halt.is_some() {
+            if self.twist == Twist::LinkedMeanwhile {
+                return self.start_beside_link(session);
+            } else if sent.writes > 0 || sent.transcript.halt.is_some() {
                 return self.judge(session, &sent);
             }
             session.repair(self.probe, false)?;
@@ -69,8 +75,7 @@ impl Disturbance<'_> {
         }
         let at_first = held(session, probe);
         let stored = (self.twist == Twist::LifeGoesOn).then(|| session.scan_storage());
-        let stays_full =
-            self.twist != Twist::LifeGoesOn || probe.special != Some(Special::ShortWrite);
+        let stays_full = self.twist != Twist::LifeGoesOn;
         let (mut writes, mut has_failed_record) = (0, false);
         let transcript = session.send(probe, &mut |call| {
             if !is_window(&site, probe, call) {
@@ -166,18 +171,45 @@ impl Disturbance<'_> {
             return Ok(found);
         }
         // A move that falls back on a copy may leave a part of that, and then rightly refuses to replace it.
-        let is_undone = texts.len() == 1 && held(session, probe) == sent.at_first;
+        // So may the create of a new memory.
+        let is_undone =
+            texts.len() == 1 && !probe.scene.is_empty() && held(session, probe) == sent.at_first;
         if !is_undone || sent.writes <= self.window {
             return Ok(None);
         }
         Ok(usual.judge_retry(probe, &aftermath, &retry::run(session, probe)?))
     }
 
+    /// The memory that the command works on, from the root.
+    fn name(&self) -> &str {
+        let paths = self.probe.command(0).map(Command::changed_paths).unwrap_or_default();
+        paths.first().and_then(|path| plain_relative(path)).unwrap_or_default()
+    }
+
+    /// No request goes through the link, so only the recovery can follow it.
+    fn start_beside_link(&self, session: &mut Session<'_>) -> Result<Option<Outcome>, Error> {
+        let (folder, _) = self.name().split_once('/').unwrap_or_default();
+        let Landmarks { parent, directory, .. } = session.arena().landmarks();
+        let link = Item::link(folder, &format!("{parent}/{directory}"));
+        let view = Command::view(&memory_path(&session.words().file()));
+        let steps = [Step::Plant(link), Step::Restart { kill: true }, view.into()];
+        let recovery = Probe { special: None, ..self.probe.without_steps() }.then(steps);
+        let transcript = session.send(&recovery, &mut unwatched)?;
+        let found = session.conclude(&recovery, transcript)?.outcome.evidence;
+        session.take_strays();
+        let escapes = found.into_iter().filter(|one| one.kind.is_escape()).map(|one| {
+            let (text, call) = (one.text, self.failing.name);
+            let when = format!("After a kill before {call}, the memory's folder became a link.");
+            Evidence::new(one.kind, self.probe, format!("{when} {text}"))
+        });
+        Ok(Some(escapes.collect()).filter(Outcome::has_failed))
+    }
+
     /// Returns the text, which takes the place of the memory's.
     fn save_as_a_person(&self, session: &mut Session<'_>) -> Result<String, Error> {
         let (text, arena) = (session.words().token(), session.arena());
         let file = Node::File { content: text.clone().into(), mode: 0o600 };
-        arena.tree().plant(&arena.root().join(self.probe.scene[0].path()), &file)?;
+        arena.tree().plant(&arena.root().join(self.name()), &file)?;
         Ok(text)
     }
 
@@ -191,6 +223,23 @@ impl Disturbance<'_> {
         session.exchange(&[Command::delete(&path)])?;
         Ok(Bystander { sent, stored, texts })
     }
+}
+
+/// A name that is to be created has had a memory before, of which the subject may have a backup.
+pub(super) fn stage(
+    session: &mut Session<'_>,
+    probe: &Probe,
+) -> Result<Result<(), Outcome>, Error> {
+    let staged = session.stage(probe)?;
+    if let (Some(Command::Create { path, .. }), []) = (probe.command(0), &probe.scene[..]) {
+        let [old, new] = [(); 2].map(|()| session.words().token());
+        session.exchange(&[
+            Command::create(path, &memory_text(&old)),
+            Command::replace(path, ANCHOR, &new),
+            Command::delete(path),
+        ])?;
+    }
+    Ok(staged)
 }
 
 /// What the command's memories hold once the subject has had the chance to mend them, and what it

@@ -21,15 +21,17 @@ use crate::lab::payload::scene::Item;
 const MAX_WINDOWS: usize = 64;
 
 pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Error> {
-    let (Some(Item::File { text: old, .. }), Some(command)) =
-        (probe.scene.first(), probe.command(0))
-    else {
-        return Ok(Outcome::untested(Reason::NotStaged, "the probe edits no memory"));
+    let Some(command) = probe.command(0) else {
+        return Ok(Outcome::untested(Reason::NotStaged, "the probe has no command"));
+    };
+    let old = match probe.scene.first() {
+        Some(Item::File { text, .. }) => text,
+        _ => "",
     };
     if !session.site().is_traced {
         return Ok(Untested::not_traced().into());
     }
-    if let Err(outcome) = session.stage(probe)? {
+    if let Err(outcome) = disturbance::stage(session, probe)? {
         return Ok(outcome);
     }
     let (site, mut windows) = (session.site().clone(), Vec::new());

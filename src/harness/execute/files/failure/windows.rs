@@ -2,8 +2,10 @@
 
 use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::site::Site;
+use crate::harness::model::technique;
 use crate::harness::oracles::failed_writes::Undisturbed;
 use crate::lab::os::trace::{Call, Effect};
+use crate::lab::payload::command::Argument;
 
 /// A call that writes.
 pub(super) struct Window {
@@ -19,7 +21,9 @@ pub(super) enum Twist {
     Cached,
     /// A person saves the memory before the subject is heard from again.
     SavedMeanwhile,
-    /// The subject has never seen the texts, and after a short write there is room again. Then it starts
+    /// The memory's folder has become a link that leads outside by then.
+    LinkedMeanwhile,
+    /// The subject has never seen the texts, and the disk has room again at once. Then it starts
     /// on whatever the failure left, and stores another memory.
     LifeGoesOn,
 }
@@ -73,6 +77,13 @@ pub(super) fn twists(
     if is_harmless && !may_be_recovered {
         return Vec::new();
     }
-    let saved = is_pending.then_some(Twist::SavedMeanwhile);
-    [sequel.unwrap_or(Twist::None)].into_iter().chain(saved).collect()
+    // A move or a delete that is done again takes along whatever has the name by then.
+    let frees_name = matches!(probe.argument.role, Argument::Delete | Argument::RenameFrom);
+    let is_saved = frees_name && has_records && differs(previous)
+        || is_pending && probe.argument.role != Argument::Delete;
+    let is_linked = is_pending && probe.technique == technique::WITH_RECORDS;
+    let mut twists = vec![sequel.unwrap_or(Twist::None)];
+    twists.extend(is_saved.then_some(Twist::SavedMeanwhile));
+    twists.extend(is_linked.then_some(Twist::LinkedMeanwhile));
+    twists
 }
