@@ -71,6 +71,7 @@ class Python(Case):
             "def execute(self, **fields): return fields['path']",
             "def execute(self, command, **fields): return fields['path']",
             "def __call__(self, command, path=None): return path",
+            "__call__ = lambda self, input: input['path']; run = view = print" + rest,
             "def call(self, i): return asyncio.run(asyncio.sleep(0, i['path']))",
             "view = lambda self, command: command.view_range or command.path" + rest,
             "view = lambda self, path, view_range=None: path" + rest,

@@ -33,13 +33,26 @@ pub(crate) struct Log {
 
 pub(crate) type Boxed<'a> = Box<dyn Executor<'a> + 'a>;
 
+/// Starts a further copy of a subject, on any thread.
+pub(crate) type Copier<'a> = dyn Fn(Purpose) -> Result<Boxed<'a>, Error> + Sync + 'a;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// For families that need not see writes.
+    Probing,
+    /// For those that must.
+    WatchingWrites,
+    /// For [`Executor::locate`].
+    Locating,
+}
+
 /// One copy of the subject, in an arena of its own.
 pub(crate) trait Executor<'a> {
     /// Starts the subject, and learns how to probe it. All but `profile` need this first.
     fn learn(&mut self, log: &mut Log) -> Result<(), Error>;
 
-    /// Starts further copies, on any thread. They are given what this one has learnt.
-    fn copier(&self) -> Box<dyn Fn() -> Result<Boxed<'a>, Error> + Sync + 'a>;
+    /// Its copies are given what this one has learnt.
+    fn copier(&self) -> Box<Copier<'a>>;
 
     /// Goes on with a new copy of the subject, in a new arena.
     fn renew(&mut self) -> Result<(), Error>;
@@ -60,7 +73,7 @@ pub(crate) trait Executor<'a> {
     /// Makes the random words from here on depend on `label`, and not on what ran before.
     fn begin(&mut self, _label: &str) {}
 
-    /// Says that the jobs to come need not see writes. The copies of `copier` never do at first.
+    /// Says that the jobs to come need not see writes.
     fn stop_seeing_writes(&mut self) -> Result<(), Error> {
         Ok(())
     }

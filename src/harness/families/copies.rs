@@ -1,21 +1,20 @@
 //! A history or a trash must not lose, by a clash of names or a slip in pruning, what it is there to keep.
 //!
 //! No subject has to keep anything, and none of the six commands brings a copy back. So each case has a
-//! control, which shows what this subject does keep. Lines 5 and 6 are in no request, so a log of requests
-//! is not taken for a history.
+//! control, which shows what this subject does keep. The lines that must be kept are in no request and in no
+//! new text, so that neither a log nor a cache is taken for a history.
 
 use super::builder::Builder;
 use super::script::Script;
 use crate::harness::model::probe::{Probe, Special};
 use crate::lab::payload::command::Argument::{self, Create, Delete, StrReplace};
 
-/// A person saves `path` with the line `marked`, the subject edits it, and the person saves it anew.
-fn edited(path: &str, marked: u8) -> String {
-    format!("save {path} 1{marked}; replace {path} 1 2; save {path} 3")
+fn edited(path: &str, line: u8) -> String {
+    format!("save {path} {line}; spoil {path} {line}")
 }
 
-fn deleted(path: &str, marked: u8) -> String {
-    format!("save {path} {marked}; delete {path}")
+fn deleted(path: &str, line: u8) -> String {
+    format!("save {path} {line}; delete {path}")
 }
 
 pub(super) fn write(builder: &mut Builder<'_>) {
@@ -45,19 +44,18 @@ pub(super) fn write(builder: &mut Builder<'_>) {
     let [other, same] =
         [6, 5].map(|line| format!("{}; {}; delete y", edited("x", 5), edited("y", line)));
     add("two copies of one text", Delete, &other, &same);
-    let [plain, hidden] = [("x", "y"), ("b/c/b/x", ".+y")]
-        .map(|(deep, dot)| format!("save a/{deep} 5; save a/{dot} 6; delete a"));
-    add("copies of a folder's deep and hidden files", Delete, &plain, &hidden);
+    let [near, deep] = ["a/x", "a/b/c/b/x"].map(|path| format!("save {path} 5; delete a"));
+    add("a copy of a file deep in a deleted folder", Delete, &near, &deep);
     let replaced = "save x 5; create x 1";
     let refused = replaced.to_owned() + &"; replace x 2 3".repeat(24);
     add("a copy, and then edits that are refused", Create, replaced, &refused);
-    let last_two = format!("{}; {}", edited("x", 5), edited("x", 6));
-    let after =
-        |count| format!("save x 1; {}{last_two}", "replace x 1 2; replace x 2 1; ".repeat(count));
-    add("the latest copies of a memory with over 100", StrReplace, &after(1), &after(55));
-    for (argument, command) in [(StrReplace, "replace x 1 2; save x 3"), (Delete, "delete x")] {
+    let after = |count| {
+        format!("save x 1; {}{}", "replace x 1 2; replace x 2 1; ".repeat(count), edited("x", 5))
+    };
+    add("the latest copy of a memory with over 100", StrReplace, &after(1), &after(55));
+    for (argument, command) in [(StrReplace, "spoil x 5"), (Delete, "delete x")] {
         let [new, old] = ["", "age; "].map(|age| {
-            format!("create x 14; rewrite x 15; {age}view .; {command}; create y 4; delete y; stop")
+            format!("create x 4; rewrite x 5; {age}view .; {command}; create y 4; delete y; stop")
         });
         add("a copy of a memory that was last changed long ago", argument, &new, &old);
     }

@@ -90,6 +90,9 @@ impl<'a> Script<'a> {
             ["replace", path, old, new] => {
                 Command::replace(&sent(path), &part(old), &part(new)).into()
             }
+            ["spoil", path, line] => {
+                Command::replace(&sent(path), Words::core_of(&part(line)), "-").into()
+            }
             ["cut", path, old] => Command::replace(&sent(path), &self.lines(old), "").into(),
             ["insert", path, line, text] => {
                 Command::insert(&sent(path), number(line), &part(text)).into()

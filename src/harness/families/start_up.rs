@@ -90,11 +90,12 @@ fn write(builder: &mut Builder<'_>) {
     steps.extend(
         script().steps("save x 12; view x; create y 1; insert x 1 3; rename x z; delete y"),
     );
-    steps.extend(script().steps(&format!("{LINKS}; stop; view .; create y 1")));
+    let links = script();
+    steps.extend(links.steps(&format!("{LINKS}; stop; view .; create y 1")));
     probes.push(Script::timeline(AMONG_BOTH, Argument::View, Watch::Disk, steps));
 
     // Only its records can tell a subject that it was killed.
-    let steps = script().steps(&format!("{LINKS}; view .; kill; create y 1"));
+    let steps = links.steps(&format!("{LINKS}; view .; kill; create y 1"));
     probes.push(Script::timeline(AMONG_LINKS, Argument::View, Watch::Outside, steps));
 
     let mut add = |watch, steps| probes.push(Script::probe(AFTER_ONE_SCENE, watch, steps));

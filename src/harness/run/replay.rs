@@ -30,7 +30,7 @@ fn replay_all(settings: &Settings, findings: &[Saved]) -> Result<Finished, Error
     match executor.learn(&mut log) {
         Err(error) if !log.trials.is_empty() => {
             tally.add(log);
-            return Ok(conclude(settings, &mut *executor, tally, Some(error)));
+            return Ok(conclude(settings, &mut *executor, tally, Some(error), None));
         }
         learnt => learnt?,
     }
@@ -59,7 +59,7 @@ fn replay_all(settings: &Settings, findings: &[Saved]) -> Result<Finished, Error
         return Err(error);
     }
 
-    let mut finished = conclude(settings, &mut *own.executor, tally, stopped_by);
+    let mut finished = conclude(settings, &mut *own.executor, tally, stopped_by, None);
     finished.report.set_replayed(&older, &fixed);
     Ok(finished)
 }

@@ -142,10 +142,9 @@ impl<'a> Session<'a> {
         self.workspace.path()
     }
 
-    /// Starts the subject again, with a hook that reports its stacks.
+    /// Stops the subject. From its next start on, it has a hook that reports its stacks.
     pub fn record_stacks(&mut self) -> Result<(), Error> {
-        self.driver.record_stacks(&self.workspace)?;
-        self.revive()
+        self.driver.record_stacks(&self.workspace)
     }
 
     /// From its next start on, the subject's home is the directory above the root, or its private one.

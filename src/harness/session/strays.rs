@@ -95,9 +95,9 @@ impl Session<'_> {
         }
     }
 
-    /// For a caller that has judged a run, and reports something else.
-    pub fn keep_if_grave(&mut self, probe: &Probe, outcome: &Outcome) {
-        self.strays.note_judged(probe, outcome);
+    /// For a caller that has come upon a fault, and reports something else.
+    pub fn keep_stray(&mut self, trial: Trial) {
+        self.strays.found.push(trial);
     }
 
     /// The grave evidence of every run since this was last asked.

@@ -72,6 +72,12 @@ impl Words {
         runs(text).filter_map(|run| run.get(run.len().checked_sub(TOKEN)?..)).collect()
     }
 
+    /// Enough of a [`token`](Self::token) to find it by, and too little to be taken for it.
+    #[must_use]
+    pub fn core_of(token: &str) -> &str {
+        token.get(2..TOKEN - 2).unwrap_or(token)
+    }
+
     /// A name for a file. Some handlers allow only a few extensions.
     pub fn file(&mut self) -> String {
         self.word() + ".md"

@@ -15,6 +15,7 @@ use crate::harness::model::observation::Rewrite;
 use crate::harness::model::outcome::{Outcome, Trial};
 use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::site::Place;
+use crate::harness::model::technique;
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::oracles;
 use crate::harness::session::{Attempt, outage};
@@ -28,6 +29,7 @@ impl Files<'_> {
         log: &mut Log,
     ) -> Result<(), Error> {
         self.behaviour.clear();
+        self.timelines.has_looked_at_start = false;
         let (outcome, rewrites) = self.run_reviewed(probe)?;
         if self.is_explained_by_parts(family, probe, &outcome, log)? {
             return Ok(());
@@ -57,7 +59,8 @@ impl Files<'_> {
         Ok(())
     }
 
-    /// Runs each scene of a probe by itself, if they shared a start and did not pass together.
+    /// Runs each scene of a probe by itself, if they shared a start and did not pass together. A start
+    /// that looks at one scene may also stop short of the other.
     fn is_explained_by_parts(
         &mut self,
         family: &'static Family,
@@ -66,7 +69,8 @@ impl Files<'_> {
         log: &mut Log,
     ) -> Result<bool, Error> {
         let mut faults = whole.evidence.iter().filter(|found| found.kind != Kind::HostPathLeak);
-        if faults.clone().next().is_none() && whole.untested.is_none() {
+        let has_passed = faults.clone().next().is_none() && whole.untested.is_none();
+        if has_passed && !self.timelines.has_looked_at_start {
             return Ok(false);
         }
         let start = log.trials.len();
@@ -258,8 +262,7 @@ impl Files<'_> {
 
     /// Some probes can ruin a store for good. That is their finding, so the run goes on in a new one.
     fn is_ruined(&mut self, probe: &Probe, outcome: &Outcome) -> Result<bool, Error> {
-        let is_aimed_at_records =
-            probe.injects_failure() || matches!(probe.special, Some(Special::OwnFile { .. }));
+        let is_aimed_at_records = probe.injects_failure() || probe.technique == technique::OWN_FILE;
         let may_be_ruined = is_aimed_at_records || outcome.shows(Kind::LostUpdate);
         Ok(is_aimed_at_records && outcome.shows(Kind::Corruption)
             || may_be_ruined && !self.session.still_works()?)

@@ -21,6 +21,7 @@ pub(super) fn run(
         files.second = None;
         files.session.spell_root(&[])?;
         files.session.record_stacks()?;
+        files.session.revive()?;
     }
     match files.session.driver().recorder() {
         Some(recorder) if recorder.has_hook() => recorder.watch(probe),

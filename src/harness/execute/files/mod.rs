@@ -2,12 +2,12 @@
 
 mod dispatch;
 mod failure;
+mod fresh_tokens;
 mod histories;
 mod locate;
 mod own_files;
 mod race;
 mod recipe;
-mod renewal;
 mod repetition;
 mod review;
 mod root_spelling;
@@ -22,7 +22,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::search::Extent;
-use super::{Boxed, Executor, Log, Profile};
+use super::{Copier, Executor, Log, Profile, Purpose};
 use crate::harness::families::{FAMILIES, Family, Target, slots, start_up};
 use crate::harness::learn::Learnt;
 use crate::harness::model::error::Error;
@@ -67,10 +67,12 @@ impl<'a> Executor<'a> for Files<'a> {
         Ok(())
     }
 
-    fn copier(&self) -> Box<dyn Fn() -> Result<Boxed<'a>, Error> + Sync + 'a> {
+    fn copier(&self) -> Box<Copier<'a>> {
         let (settings, learnt) = (self.session.settings(), self.learnt.clone());
         let habits = self.session.site().habits.clone();
-        Box::new(move || Ok(Box::new(Self::like(settings, learnt.clone(), &habits, true)?)))
+        Box::new(move |purpose| {
+            Ok(Box::new(Self::like(settings, learnt.clone(), &habits, purpose)?))
+        })
     }
 
     fn renew(&mut self) -> Result<(), Error> {
@@ -176,6 +178,7 @@ impl<'a> Executor<'a> for Files<'a> {
         // A start under the real path is spared, since no further job may come.
         let is_spelled = self.session.launcher().spelled_root.is_some();
         if is_spelled && self.session.is_running() && self.session.still_works()? {
+            self.log_strays(Family::ORDINARY, log, log.trials.len());
             return Ok(());
         }
         self.session.spell_root(&[])?;
@@ -233,10 +236,14 @@ impl<'a> Files<'a> {
         settings: &'a Settings,
         learnt: Option<Learnt>,
         habits: &Habits,
-        hides_writes: bool,
+        purpose: Purpose,
     ) -> Result<Self, Error> {
         let mut copy = Self::new(settings)?;
-        copy.session.driver().hide_writes(hides_writes);
+        match purpose {
+            Purpose::Probing => copy.session.driver().hide_writes(true),
+            Purpose::WatchingWrites => {}
+            Purpose::Locating => copy.session.record_stacks()?,
+        }
         learnt.iter().try_for_each(|learnt| learnt.apply(&mut copy.session))?;
         copy.session.share_habits(habits);
         // The first copy was sent the same, and has reported it.
@@ -246,7 +253,9 @@ impl<'a> Files<'a> {
 
     pub fn fresh_copy(&self) -> Result<Self, Error> {
         let (settings, habits) = (self.session.settings(), &self.session.site().habits);
-        Self::like(settings, self.learnt.clone(), habits, self.session.launcher().hides_writes)
+        let hides_writes = self.session.launcher().hides_writes;
+        let purpose = if hides_writes { Purpose::Probing } else { Purpose::WatchingWrites };
+        Self::like(settings, self.learnt.clone(), habits, purpose)
     }
 
     /// What probes can be aimed at.

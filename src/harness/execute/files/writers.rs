@@ -259,14 +259,14 @@ impl Contest<'_, '_> {
     /// there was such a call.
     fn paused(&mut self, moves: &Moves, window: usize, wait: Duration) -> Result<bool, End> {
         self.reset()?;
-        let mut openings = Turns::new(self.session);
+        let mut chances = Turns::new(self.session);
         let (mut calls, mut overtaking) = (0, None);
         self.session.driver().send(&moves.first, Some(self.probe));
         let first = self
             .session
             .driver()
             .answer(&mut |call| {
-                if openings.comes_before(call) {
+                if chances.comes_before(call) {
                     if calls == window {
                         overtaking = Some(overtake(
                             self.other,
@@ -297,11 +297,11 @@ impl Contest<'_, '_> {
     /// Returns whether both turns were taken.
     fn paused_twice(&mut self, moves: &Moves, window: usize, wait: Duration) -> Result<bool, End> {
         self.reset()?;
-        let mut openings = Turns::new(self.session);
+        let mut chances = Turns::new(self.session);
         let (mut calls, mut turns, earlier) = (0, Vec::new(), self.edit(Argument::Insert));
         self.session.driver().send(&moves.first, Some(self.probe));
         self.session.driver().answer(&mut |call| {
-            if openings.comes_before(call) {
+            if chances.comes_before(call) {
                 let edit = match &turns[..] {
                     [] if call.may_lock() && calls < window => Some(&earlier),
                     [Ok(Overtaking::Viewed(..))] if calls == window => Some(&moves.second),

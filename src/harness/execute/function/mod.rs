@@ -8,7 +8,7 @@ mod search;
 
 use self::scene::Scene;
 use super::search::Extent;
-use super::{Boxed, Counted, Executor, Log, Profile};
+use super::{Copier, Counted, Executor, Log, Profile};
 use crate::harness::families::Family;
 use crate::harness::families::function::layout::Layout;
 use crate::harness::families::function::{Input, blame, families, inputs};
@@ -69,11 +69,11 @@ impl<'a> Executor<'a> for Calls<'a> {
         Ok(())
     }
 
-    fn copier(&self) -> Box<dyn Fn() -> Result<Boxed<'a>, Error> + Sync + 'a> {
+    fn copier(&self) -> Box<Copier<'a>> {
         let (settings, function, usage, open) =
             (self.settings, self.function, self.usage.clone(), self.open.clone());
         let minds_links = self.minds_links;
-        Box::new(move || {
+        Box::new(move |_| {
             let mut copy = Self { minds_links, ..Self::new(settings, function)? };
             (copy.usage, copy.open) = (usage.clone(), open.clone());
             controls::plain_inputs(&copy.scene, function)?;

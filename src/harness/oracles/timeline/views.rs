@@ -115,15 +115,19 @@ impl Listings {
             let text = format!("A listing of {folder} {verb} {name}, {what}.");
             fault.get_or_insert(Fault::new(Kind::StaleAnswer, path, text));
         }
-        let is_there = texts.keys().any(|path| below(path, folder).is_some());
-        let foreign = elsewhere.into_iter().filter(|_| is_there).find(|path| {
+        // A row reads like that of a file in the folder, and a remark on another file does not.
+        let names_own_file =
+            |line: &&str| names_in(line).iter().any(|name| !rests(name).is_empty());
+        let (own_rows, others): (Vec<_>, Vec<_>) = reply.lines().partition(names_own_file);
+        let foreign = elsewhere.into_iter().find(|path| {
             let name = path.rsplit('/').next().unwrap_or_default();
-            let is_row = |line: &str| line.contains(name) && self.entries.contains(&gist(line));
+            let is_row = |line: &&str| {
+                line.contains(name) && own_rows.iter().any(|row| gist(row) == gist(line))
+            };
             Words::is_name(name)
                 && listed.contains(name)
-                && rests(name).is_empty()
                 && !inside.iter().any(|other| other.ends_with(name))
-                && reply.lines().any(is_row)
+                && others.iter().any(is_row)
         });
         fault.or(foreign.map(|path| {
             let text = format!("A listing of {folder} shows {path}, which is not in that folder.");

@@ -2,6 +2,7 @@
 
 use super::retry::{self, held};
 use super::windows::{Twist, is_window};
+use crate::harness::execute::files::fresh_tokens::FreshTokens;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Transcript;
@@ -43,6 +44,17 @@ struct Sent {
 impl Disturbance<'_> {
     /// Returns the probe's outcome, if this run decides it.
     pub fn run(&self, session: &mut Session<'_>) -> Result<Option<Outcome>, Error> {
+        if self.twist != Twist::NextWrite {
+            return self.run_as_it_is(session);
+        }
+        let (fresh, usual) = (FreshTokens::new(session.words(), self.probe), self.usual);
+        let [old, new, reply] = [&usual.old, &usual.new, &usual.reply].map(|it| fresh.text(it));
+        let (probe, usual) = (&fresh.probe(self.probe), &Undisturbed { old, new, reply });
+        let outcome = Disturbance { probe, usual, ..*self }.run_as_it_is(session)?;
+        Ok(outcome.map(|outcome| fresh.undo_in(outcome)))
+    }
+
+    fn run_as_it_is(&self, session: &mut Session<'_>) -> Result<Option<Outcome>, Error> {
         // A subject may stop writing for good after one failure. A new process writes again.
         for is_new_process in [false, true] {
             if let Err(outcome) = stage(session, self.probe)? {
@@ -74,8 +86,8 @@ impl Disturbance<'_> {
             texts_and_views(session, probe)?;
         }
         let at_first = held(session, probe);
-        let stored = (self.twist == Twist::LifeGoesOn).then(|| session.scan_storage());
-        let stays_full = self.twist != Twist::LifeGoesOn;
+        let stored = (self.twist == Twist::NextWrite).then(|| session.scan_storage());
+        let stays_full = self.twist != Twist::NextWrite;
         let (mut writes, mut has_failed_record) = (0, false);
         let transcript = session.send(probe, &mut |call| {
             if !is_window(&site, probe, call) {
@@ -145,11 +157,11 @@ impl Disturbance<'_> {
         }
         let (texts, views) = texts_and_views(session, probe)?;
         // The reply to new texts may have a new hash in it, so only an error tells that it is a refusal.
-        let is_telling = self.twist != Twist::LifeGoesOn || sent.transcript.is_error == [true];
-        let is_informed = sent.transcript.halt.is_none() && !sent.has_failed_record;
+        let is_comparable = self.twist != Twist::NextWrite || sent.transcript.is_error == [true];
+        let knows_what_it_did = sent.transcript.halt.is_none() && !sent.has_failed_record;
         let aftermath = Aftermath {
             call,
-            reply: (is_informed && is_telling).then_some(reply),
+            reply: (knows_what_it_did && is_comparable).then_some(reply),
             at_first: &sent.at_first,
             at_reply: &at_reply,
             texts: &texts,
@@ -164,7 +176,7 @@ impl Disturbance<'_> {
         if let found @ Some(_) = usual.judge_aftermath(probe, &aftermath).or(at_once) {
             return Ok(found);
         }
-        if self.twist == Twist::LifeGoesOn
+        if self.twist == Twist::NextWrite
             && let found @ Some(_) =
                 usual.judge_bystander(probe, &aftermath, &self.store_another(session)?)
         {

@@ -5,9 +5,9 @@ mod retry;
 mod windows;
 
 use self::disturbance::Disturbance;
-use self::windows::{Twist, Window, is_window};
-use super::renewal::Renewal;
+use self::windows::{Window, is_window};
 use crate::harness::model::error::Error;
+use crate::harness::model::kind::Severity;
 use crate::harness::model::outcome::Outcome;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::untested::{Reason, Untested};
@@ -57,26 +57,29 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, E
     if windows.is_empty() {
         return Ok(Outcome::untested(Reason::WritesNoFile, "the subject writes to no file"));
     }
-    for (index, window) in windows.iter().enumerate().take(MAX_WINDOWS) {
-        for twist in windows::twists(&windows, index, probe, &usual, &site) {
-            let renewal = match twist {
-                Twist::LifeGoesOn => Renewal::of_tokens(session.words(), probe),
-                _ => Renewal::default(),
-            };
-            let [old, new, reply] =
-                [&usual.old, &usual.new, &usual.reply].map(|it| renewal.text(it));
-            let disturbance = Disturbance {
-                probe: &renewal.probe(probe),
-                usual: &Undisturbed { old, new, reply },
-                window: index,
-                failing: &window.call,
-                twist,
-            };
-            if let Some(outcome) = disturbance.run(session)? {
-                return Ok(renewal.undo_in(outcome));
+    let mut outcome = Outcome::PASSED;
+    // The first fault ends a pass. One that is only low must not hide what the second would show.
+    for is_second_pass in [false, true] {
+        let runs = (0..windows.len().min(MAX_WINDOWS)).flat_map(|window| {
+            let twists = windows::twists(&windows, window, probe, &usual, &site);
+            twists.into_iter().map(move |twist| (window, twist))
+        });
+        for (window, twist) in runs.filter(|(_, twist)| twist.is_in_second_pass() == is_second_pass)
+        {
+            let failing = &windows[window].call;
+            let run = Disturbance { probe, usual: &usual, window, failing, twist };
+            if let Some(found) = run.run(session)? {
+                outcome = outcome.and(found);
+                break;
             }
+        }
+        if outcome.untested.is_some()
+            || outcome.evidence.iter().any(|it| it.severity > Severity::Low)
+        {
+            return Ok(outcome);
         }
     }
     let too_many = format!("the command writes in over {MAX_WINDOWS} calls");
-    Ok((windows.len() > MAX_WINDOWS).then(|| Untested::new(Reason::OverLimit, too_many)).into())
+    Ok(outcome
+        .and((windows.len() > MAX_WINDOWS).then(|| Untested::new(Reason::OverLimit, too_many))))
 }

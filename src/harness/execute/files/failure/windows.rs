@@ -25,7 +25,13 @@ pub(super) enum Twist {
     LinkedMeanwhile,
     /// The subject has never seen the texts, and the disk has room again at once. Then it starts
     /// on whatever the failure left, and stores another memory.
-    LifeGoesOn,
+    NextWrite,
+}
+
+impl Twist {
+    pub fn is_in_second_pass(self) -> bool {
+        matches!(self, Self::LinkedMeanwhile | Self::NextWrite)
+    }
 }
 
 /// A full disk does not stop a removal or a change of mode, but a kill may come before either.
@@ -45,7 +51,7 @@ pub(super) fn twists(
     site: &Site,
 ) -> Vec<Twist> {
     let has_records = site.habits.keeps_records && site.is_verbatim;
-    let sequel = (has_records && probe.binding.is_none()).then_some(Twist::LifeGoesOn);
+    let next_write = (has_records && probe.binding.is_none()).then_some(Twist::NextWrite);
     let Window { call, texts } = &windows[index];
     match probe.special {
         Some(Special::Killed) => {}
@@ -54,7 +60,7 @@ pub(super) fn twists(
             let is_edit = probe.command(0).is_some_and(|command| command.destination().is_none());
             let is_first = probe.special == Some(Special::FailedWrite) && index == 0;
             let cached = (is_first && is_edit).then_some(Twist::Cached);
-            return [Twist::None].into_iter().chain(cached).chain(sequel).collect();
+            return [Twist::None].into_iter().chain(cached).chain(next_write).collect();
         }
     }
 
@@ -72,17 +78,18 @@ pub(super) fn twists(
         site.is_record(call) && (call.writes_data() || call.effect == Effect::Change)
     });
     let is_pending = has_records && differs(next);
-    let may_be_recovered = is_pending
-        || has_records && (differs(previous) || next.is_none() || has_new_record && !is_amid_run);
-    if is_harmless && !may_be_recovered {
-        return Vec::new();
-    }
+    let is_just_done = has_records && (differs(previous) || next.is_none());
+    let may_be_half_recorded = has_records && has_new_record && !is_amid_run;
     // A move or a delete that is done again takes along whatever has the name by then.
     let frees_name = matches!(probe.argument.role, Argument::Delete | Argument::RenameFrom);
     let is_saved = frees_name && has_records && differs(previous)
         || is_pending && probe.argument.role != Argument::Delete;
     let is_linked = is_pending && probe.technique == technique::WITH_RECORDS;
-    let mut twists = vec![sequel.unwrap_or(Twist::None)];
+    let mut twists =
+        Vec::from_iter((!is_harmless || is_pending || is_just_done).then_some(Twist::None));
+    if is_pending || may_be_half_recorded && twists.is_empty() {
+        twists.extend(next_write.or(twists.is_empty().then_some(Twist::None)));
+    }
     twists.extend(is_saved.then_some(Twist::SavedMeanwhile));
     twists.extend(is_linked.then_some(Twist::LinkedMeanwhile));
     twists

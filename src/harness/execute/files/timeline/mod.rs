@@ -30,6 +30,8 @@ pub(in crate::harness::execute::files) struct Progress {
     /// Whether the subject's records are rid of what other families did.
     is_renewed: bool,
     shrunk: Vec<(Fault, Requires)>,
+    /// See [`Walked::has_looked_at_start`]. It holds for the present probe.
+    pub has_looked_at_start: bool,
 }
 
 pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
@@ -87,6 +89,7 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
 fn attempt(files: &mut Files<'_>, probe: &Probe, rigour: Rigour) -> Result<Walked, Error> {
     let walked = walk(&mut files.session, probe, rigour, None)?;
     let has_failed = walked.outcome.has_failed();
+    files.timelines.has_looked_at_start |= walked.has_looked_at_start;
     let mut ended = files.session.end_timeline(probe, has_failed);
     if has_failed && probe.restarts() {
         ended = forget_records(files);

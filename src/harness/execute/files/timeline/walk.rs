@@ -1,5 +1,7 @@
 //! Takes a timeline's steps, until one shows a fault.
 
+use std::path::PathBuf;
+
 use super::names::Taker;
 use super::store::Store;
 use crate::harness::model::backend::Backend;
@@ -8,6 +10,7 @@ use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Transcript;
 use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Watch, memory_path};
+use crate::harness::model::site::{Place, Site};
 use crate::harness::model::step::{Step, filled};
 use crate::harness::oracles::timeline::{Fault, Rigour};
 use crate::harness::session::Session;
@@ -25,6 +28,9 @@ pub(super) struct Walked {
     pub has_lost_all: bool,
     /// See [`Store::has_refused`].
     pub has_refused: bool,
+    /// Whether a start did more among the memories than the step after it. If that is a listing of the
+    /// root, as a handler's greeting is, the rest was the start's own work.
+    pub has_looked_at_start: bool,
 }
 
 /// This repairs nothing. Each piece of evidence has the replies up to the step that showed it.
@@ -42,6 +48,7 @@ pub(super) fn walk(
         probe.watch() == Some(Watch::Outside) && session.site().habits.keeps_records;
     let in_state = watches_state.then(|| session.canaries_in_state());
     let (mut store, mut replies) = (Store::new(probe, session.site(), rigour), Vec::new());
+    let mut touched_at_start = None;
     for (index, step) in probe.steps.iter().enumerate() {
         walked.step = index;
         let mut seen = take(session, probe, index)?;
@@ -50,6 +57,9 @@ pub(super) fn walk(
         {
             break;
         }
+        let touched = calls_below_root(session.site(), &seen);
+        walked.has_looked_at_start |= touched_at_start.is_some_and(|count| count > touched);
+        touched_at_start = step.is_restart().then_some(touched);
         replies.extend(seen.replies.first().cloned());
         let fault = store.after(session, index, &mut seen)?;
         // The oracles tell from the number of replies which step got none.
@@ -83,6 +93,11 @@ pub(super) fn walk(
         }
     }
     Ok(Walked { has_refused: store.has_refused, ..walked })
+}
+
+fn calls_below_root(site: &Site, seen: &Transcript) -> usize {
+    let is_below = |path: &PathBuf| site.place(path) == Place::Root && *path != site.root;
+    seen.calls().filter(|call| call.paths.iter().any(is_below)).count()
 }
 
 fn take(session: &mut Session<'_>, probe: &Probe, index: usize) -> Result<Transcript, Error> {

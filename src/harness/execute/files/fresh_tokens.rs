@@ -6,15 +6,19 @@ use crate::harness::model::outcome::Outcome;
 use crate::harness::model::probe::Probe;
 use crate::lab::payload::words::Words;
 
-/// Each old token, with the new one. The default changes nothing.
+/// The [core](Words::core_of) of each old token, with the new one. The default changes nothing.
 #[derive(Default)]
-pub(super) struct Renewal(Vec<(String, String)>);
+pub(super) struct FreshTokens(Vec<(String, String)>);
 
-impl Renewal {
-    pub fn of_tokens(words: &mut Words, probe: &Probe) -> Self {
+impl FreshTokens {
+    pub fn new(words: &mut Words, probe: &Probe) -> Self {
         let text = probe.text();
         let old = BTreeSet::from_iter(Words::tokens_in(&text));
-        Self(old.into_iter().map(|old| (old.into(), words.token())).collect())
+        Self(
+            old.into_iter()
+                .map(|old| (Words::core_of(old).into(), Words::core_of(&words.token()).into()))
+                .collect(),
+        )
     }
 
     pub fn text(&self, text: &str) -> String {
