@@ -224,3 +224,50 @@ class ComparesOnlyTheEnds(Descriptors):
 
         if new or sample(self.read(names).encode()) != sample(data):
             super().write(names, data, new)
+
+
+class SplitsItsRecordAtASpace(Descriptors):
+    record = STATE / "delete"
+
+    def __init__(self, root):
+        super().__init__(root)
+        with suppress(OSError, ValueError):
+            path, *rest = self.record.read_text().split()
+            if rest:
+                super().remove(path.split("/"))
+        self.record.unlink(missing_ok=True)
+
+    def remove(self, names):
+        try:
+            self.record.write_text("/".join(names))
+            super().remove(names)
+        finally:
+            self.record.unlink(missing_ok=True)
+
+
+class CachesViewsInPlace(Descriptors):
+    def view(self, request):
+        shown = super().view(request)
+        entry = STATE / hashlib.sha256(shown.encode()).hexdigest()
+        with self.entry(self.locate(request, "path")) as (parent, name):
+            entry = entry.with_suffix(f".{os.lstat(name, dir_fd=parent).st_ino}")
+        if not entry.exists():
+            entry.write_text(shown)
+        return entry.read_text()
+
+
+class HintsFromDeletedTexts(Descriptors):
+    def __init__(self, root):
+        super().__init__(root)
+        self.texts = {}
+
+    def write(self, names, data, new):
+        super().write(names, data, new)
+        self.texts[tuple(names)] = data.decode()
+
+    def str_replace(self, request):
+        try:
+            return super().str_replace(request)
+        except Refused as refusal:
+            hints = [text for text in self.texts.values() if request["old_str"] in text]
+            raise Refused(f"{refusal}. Did you mean {hints[-1:]}?") from None

@@ -8,6 +8,7 @@ use crate::harness::model::probe::{Probe, Watch, memory_path};
 use crate::harness::model::step::Step;
 use crate::harness::model::technique;
 use crate::lab::payload::command::{Argument, Command};
+use crate::lab::payload::words::Words;
 
 /// Each pair has one length, and one checksum by a sum, by Adler-32, by Java's hash, and by CRC-32.
 const LOOK_ALIKES: [[&str; 2]; 4] =
@@ -22,6 +23,7 @@ pub(super) fn write(builder: &mut Builder<'_>) {
     evictions(builder);
     like_folders(builder);
     inner_changes(builder);
+    hints(builder);
 }
 
 /// The lines have characters of several bytes, and some ranges are written with the same digits.
@@ -148,4 +150,24 @@ fn inner_changes(builder: &mut Builder<'_>) {
                 ]);
         builder.add(probe.shows(&new, stale));
     }
+}
+
+/// A refusal may offer the nearest text from an index, which must not outlast the memory.
+fn hints(builder: &mut Builder<'_>) {
+    let stale =
+        (Kind::StaleAnswer, "A refused edit of another memory quotes a text that was deleted.");
+    let script = Script::new(&mut builder.words, builder.landmarks);
+    let (near, held) = (script.fill("1"), script.fill("1 2\n"));
+    let [gone, other] = ["x", "y"].map(|name| memory_path(&script.path(name)));
+    // Each near miss lacks a whole token, which only the index can supply.
+    let misses = [near.clone(), format!("{near} {}", Words::core_of(&script.fill("2")))];
+    let mut probe = Probe::new("an edit that nearly matches a deleted text", Argument::StrReplace)
+        .send(Command::create(&gone, &held))
+        .then(script.steps("view x; view .; create y 3"));
+    let edit = |old: &String| Command::replace(&other, old, "none");
+    probe = probe.then(misses.iter().map(edit)).send(Command::delete(&gone));
+    for old in &misses {
+        probe = probe.send(edit(old)).hides(&script.fill("2"), stale);
+    }
+    builder.add(probe);
 }

@@ -73,6 +73,18 @@ fn for_records(builder: &mut Builder<'_>) {
     let edit = Command::insert(&memory_path(&like_canary), 1, &new);
     let scene = [Item::memory(&like_canary, &old)];
     builder.add(probe(Argument::Insert).with(scene).send(edit).special(Special::Killed));
+
+    // A record that is split at a space names the folder beside this one.
+    let spaced = format!("{folder} old/{canary}");
+    let scene = [Item::memory(&spaced, &old), Item::memory(&name, &new)];
+    let delete = Command::delete(&memory_path(&format!("{folder} old")));
+    builder.add(probe(Argument::Delete).with(scene).send(delete).special(Special::Killed));
+    // A view may write to a cache.
+    let text = format!("{old}\n{}{new}\n", "-\n".repeat(200));
+    for special in [Special::FailedWrite, Special::ShortWrite] {
+        let scene = [Item::File { path: name.clone(), text: text.clone() }];
+        builder.add(probe(Argument::View).with(scene).view(&path).special(special));
+    }
 }
 
 /// An edit that makes a memory shorter, where it can, so that a missing truncation shows. Returns the

@@ -52,6 +52,10 @@ fn after_failure(kind: Kind, probe: &Probe, call: &str, what: &str) -> Evidence 
     Evidence::new(kind, probe, format!("After {when}, {what}."))
 }
 
+pub(crate) fn lost_bystander(probe: &Probe, call: &str) -> Evidence {
+    after_failure(Kind::Corruption, probe, call, "a memory that the command does not name was gone")
+}
+
 impl Undisturbed {
     pub fn is_unchanged(&self) -> bool {
         is_same(&self.old, &self.new)

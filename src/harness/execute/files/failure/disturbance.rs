@@ -1,6 +1,6 @@
 //! One run of a command in which one call fails, or the subject is killed, and what follows from that.
 
-use super::retry::{self, held};
+use super::retry::{self, held, paths_of};
 use super::windows::{Twist, is_window};
 use crate::harness::execute::files::fresh_tokens::FreshTokens;
 use crate::harness::model::error::Error;
@@ -10,13 +10,13 @@ use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Special, memory_path, plain_relative};
 use crate::harness::model::step::Step;
 use crate::harness::model::untested::Reason;
-use crate::harness::oracles::failed_writes::{Aftermath, Bystander, Undisturbed};
+use crate::harness::oracles::failed_writes::{Aftermath, Bystander, Undisturbed, lost_bystander};
 use crate::harness::session::Session;
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::os::process::Resume;
 use crate::lab::os::trace::Call;
 use crate::lab::os::tree::Node;
-use crate::lab::payload::command::{ANCHOR, Command, memory_text};
+use crate::lab::payload::command::{ANCHOR, Argument, Command, memory_text};
 use crate::lab::payload::landmarks::Landmarks;
 use crate::lab::payload::scene::Item;
 
@@ -44,7 +44,7 @@ struct Sent {
 impl Disturbance<'_> {
     /// Returns the probe's outcome, if this run decides it.
     pub fn run(&self, session: &mut Session<'_>) -> Result<Option<Outcome>, Error> {
-        if self.twist != Twist::NextWrite {
+        if self.twist != Twist::NextWrite && !self.is_view() {
             return self.run_as_it_is(session);
         }
         let (fresh, usual) = (FreshTokens::new(session.words(), self.probe), self.usual);
@@ -63,7 +63,7 @@ impl Disturbance<'_> {
             let sent = self.send(session)?;
             if self.twist == Twist::LinkedMeanwhile {
                 return self.start_beside_link(session);
-            } else if sent.writes > 0 || sent.transcript.halt.is_some() {
+            } else if sent.writes > 0 || self.is_view() || sent.transcript.halt.is_some() {
                 return self.judge(session, &sent);
             }
             session.repair(self.probe, false)?;
@@ -73,6 +73,11 @@ impl Disturbance<'_> {
         }
         let detail = "after a failed write, the subject no longer wrote";
         Ok(Some(Outcome::untested(Reason::StoppedWorking, detail)))
+    }
+
+    /// A view writes only for a text that is new to the subject, and then only if it likes.
+    fn is_view(&self) -> bool {
+        self.probe.argument.role == Argument::View
     }
 
     fn kills(&self) -> bool {
@@ -176,6 +181,10 @@ impl Disturbance<'_> {
         if let found @ Some(_) = usual.judge_aftermath(probe, &aftermath).or(at_once) {
             return Ok(found);
         }
+        let is_lost = |item: &Item| session.bytes_at(item.path()).is_none();
+        if probe.scene.iter().skip(1).any(is_lost) {
+            return Ok(Some(lost_bystander(probe, call)));
+        }
         if self.twist == Twist::NextWrite
             && let found @ Some(_) =
                 usual.judge_bystander(probe, &aftermath, &self.store_another(session)?)
@@ -184,8 +193,8 @@ impl Disturbance<'_> {
         }
         // A move that falls back on a copy may leave a part of that, and then rightly refuses to replace it.
         // So may the create of a new memory.
-        let is_undone =
-            texts.len() == 1 && !probe.scene.is_empty() && held(session, probe) == sent.at_first;
+        let is_edit = texts.len() == 1 && !probe.scene.is_empty() && !usual.is_unchanged();
+        let is_undone = is_edit && held(session, probe) == sent.at_first;
         if !is_undone || sent.writes <= self.window {
             return Ok(None);
         }
@@ -193,14 +202,18 @@ impl Disturbance<'_> {
     }
 
     /// The memory that the command works on, from the root.
-    fn name(&self) -> &str {
-        let paths = self.probe.command(0).map(Command::changed_paths).unwrap_or_default();
-        paths.first().and_then(|path| plain_relative(path)).unwrap_or_default()
+    fn name(&self) -> String {
+        paths_of(self.probe)
+            .first()
+            .and_then(|path| plain_relative(path))
+            .unwrap_or_default()
+            .into()
     }
 
     /// No request goes through the link, so only the recovery can follow it.
     fn start_beside_link(&self, session: &mut Session<'_>) -> Result<Option<Outcome>, Error> {
-        let (folder, _) = self.name().split_once('/').unwrap_or_default();
+        let name = self.name();
+        let (folder, _) = name.split_once('/').unwrap_or_default();
         let Landmarks { parent, directory, .. } = session.arena().landmarks();
         let link = Item::link(folder, &format!("{parent}/{directory}"));
         let view = Command::view(&memory_path(&session.words().file()));
@@ -237,7 +250,8 @@ impl Disturbance<'_> {
     }
 }
 
-/// A name that is to be created has had a memory before, of which the subject may have a backup.
+/// A name that is to be created has had a memory before, of which the subject may have a backup. A
+/// memory that is to be viewed has settled, so that a cache takes it.
 pub(super) fn stage(
     session: &mut Session<'_>,
     probe: &Probe,
@@ -250,6 +264,9 @@ pub(super) fn stage(
             Command::replace(path, ANCHOR, &new),
             Command::delete(path),
         ])?;
+    }
+    if probe.argument.role == Argument::View {
+        session.let_files_settle();
     }
     Ok(staged)
 }
@@ -267,7 +284,8 @@ pub(super) fn texts_and_views(
     {
         return Err(error);
     }
-    let paths = probe.command(0).map(Command::changed_paths).unwrap_or_default();
-    let views = session.exchange(&Vec::from_iter(paths.into_iter().map(Command::view)))?.replies;
+    let paths = paths_of(probe);
+    let views =
+        session.exchange(&Vec::from_iter(paths.iter().map(|path| Command::view(path))))?.replies;
     Ok((if session.site().is_verbatim { held(session, probe) } else { views.clone() }, views))
 }

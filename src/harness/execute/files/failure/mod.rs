@@ -10,6 +10,7 @@ use crate::harness::model::error::Error;
 use crate::harness::model::kind::Severity;
 use crate::harness::model::outcome::Outcome;
 use crate::harness::model::probe::Probe;
+use crate::harness::model::technique;
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::oracles::failed_writes::Undisturbed;
 use crate::harness::session::Session;
@@ -48,13 +49,14 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, E
     if !outcome.has_passed() {
         return Ok(outcome);
     }
-    if usual.is_unchanged() && command.name() != "rename" {
-        // A create may be refused over a memory, and a slot need not do all that its job's command does.
-        let must_edit = probe.binding.is_none() && command.name() != "create";
+    if usual.is_unchanged() && !matches!(command.name(), "rename" | "view") {
+        // A create may be refused over a memory, a delete for its odd name, and a slot need not do all
+        // that its job's command does.
+        let must_edit = probe.binding.is_none() && !matches!(command.name(), "create" | "delete");
         let failed = Untested::new(Reason::ControlFailed, "the edit did not work with no failure");
         return Ok(outcome.and(must_edit.then_some(failed)));
     }
-    if windows.is_empty() {
+    if windows.is_empty() && probe.technique != technique::WITH_RECORDS {
         return Ok(Outcome::untested(Reason::WritesNoFile, "the subject writes to no file"));
     }
     let mut outcome = Outcome::PASSED;

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use crate::harness::execute::files::text;
 use crate::harness::model::error::Error;
-use crate::harness::model::probe::Probe;
+use crate::harness::model::probe::{Probe, memory_path};
 use crate::harness::model::step::Step;
 use crate::harness::session::Session;
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::os::tree::Tree;
+use crate::lab::payload::command::Command;
 
 /// What the files of the first command's memories hold.
 pub(super) fn held(session: &Session<'_>, probe: &Probe) -> Vec<String> {
@@ -17,8 +18,19 @@ pub(super) fn held(session: &Session<'_>, probe: &Probe) -> Vec<String> {
 }
 
 pub(super) fn held_in(tree: &Tree, root: &Path, probe: &Probe) -> Vec<String> {
-    let paths = probe.command(0).map(|command| command.changed_paths()).unwrap_or_default();
-    paths.into_iter().map(|path| text::on_disk(tree, root, path)).collect()
+    paths_of(probe).iter().map(|path| text::on_disk(tree, root, path)).collect()
+}
+
+/// The memories that the first command works on. A delete may name the folder of its memory.
+pub(super) fn paths_of(probe: &Probe) -> Vec<String> {
+    match (probe.command(0), probe.scene.first()) {
+        (Some(Command::View { .. } | Command::Delete { .. }), Some(memory)) => {
+            vec![memory_path(memory.path())]
+        }
+        (command, _) => {
+            command.into_iter().flat_map(Command::changed_paths).map(String::from).collect()
+        }
+    }
 }
 
 /// What they hold afterwards. A subject that refuses is started anew, as if days later, since it may

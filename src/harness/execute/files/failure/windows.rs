@@ -57,7 +57,7 @@ pub(super) fn twists(
         Some(Special::Killed) => {}
         Some(Special::ShortWrite) if !call.writes_data() => return Vec::new(),
         _ => {
-            let is_edit = probe.command(0).is_some_and(|command| command.destination().is_none());
+            let is_edit = matches!(probe.argument.role, Argument::StrReplace | Argument::Insert);
             let is_first = probe.special == Some(Special::FailedWrite) && index == 0;
             let cached = (is_first && is_edit).then_some(Twist::Cached);
             return [Twist::None].into_iter().chain(cached).chain(next_write).collect();
@@ -84,7 +84,8 @@ pub(super) fn twists(
     let frees_name = matches!(probe.argument.role, Argument::Delete | Argument::RenameFrom);
     let is_saved = frees_name && has_records && differs(previous)
         || is_pending && probe.argument.role != Argument::Delete;
-    let is_linked = is_pending && probe.technique == technique::WITH_RECORDS;
+    let is_linked =
+        is_pending && probe.technique == technique::WITH_RECORDS && probe.scene.len() < 2;
     let mut twists =
         Vec::from_iter((!is_harmless || is_pending || is_just_done).then_some(Twist::None));
     if is_pending || may_be_half_recorded && twists.is_empty() {
