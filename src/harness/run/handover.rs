@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::harness::execute::{Executor, Log};
-use crate::harness::families::Family;
+use crate::harness::families::{Family, start_up};
 use crate::harness::model::error::Error;
 use crate::harness::model::outcome::Evidence;
 use crate::harness::model::parameter::Parameter;
@@ -110,7 +110,9 @@ impl Search<'_, '_> {
             self.executor.kin(family)
         };
         for kin in kin {
-            probes.extend(self.executor.probes(kin).into_iter().map(|probe| (kin, probe)));
+            let own = self.executor.probes(kin);
+            let parts = Vec::from_iter(own.iter().flat_map(start_up::scenes_apart));
+            probes.extend(own.into_iter().chain(parts).map(|probe| (kin, probe)));
         }
         probes.retain(|(_, probe)| {
             finding.arguments.contains(&probe.argument)
