@@ -16,6 +16,9 @@ use crate::support::{PROJECT, json_lines, pathwarden};
 /// A report on each flawed handler, one to a line.
 const SAVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/subjects/probes.jsonl");
 
+/// These are started dozens of times in their families, so CI only replays their saved probes.
+const NIGHTLY: &str = "flawed_histories";
+
 /// A row of `tests/subjects/expected.json`.
 #[derive(Deserialize)]
 struct Expected {
@@ -121,12 +124,14 @@ fn for_replay(run: &Run) -> Option<String> {
 fn each_flawed_handler_earns_its_findings_in_its_whole_family_and_no_others() {
     needs!(sandbox, python);
     let saved = RefCell::new(String::new());
-    assert_as_expected(rows("flawed"), |row| {
+    let saves = std::env::var_os("PATHWARDEN_SAVE_PROBES").is_some();
+    let is_due = |row: &Expected| saves || !row.subject.starts_with(NIGHTLY);
+    assert_as_expected(rows("flawed").into_iter().filter(is_due), |row| {
         let run = row.check();
         saved.borrow_mut().extend(for_replay(&run));
         run
     });
-    if std::env::var_os("PATHWARDEN_SAVE_PROBES").is_some() {
+    if saves {
         fs::write(SAVED, saved.take()).unwrap();
     }
 }
@@ -162,7 +167,14 @@ fn sound_files() {
 }
 
 mod nightly {
-    use super::{Expected, assert_as_expected, rows};
+    use super::{Expected, NIGHTLY, assert_as_expected, rows};
+
+    #[test]
+    #[ignore = "takes minutes; the nightly workflow runs it"]
+    fn each_flawed_history_earns_its_findings_in_its_whole_family() {
+        needs!(sandbox, python);
+        assert_as_expected(rows(NIGHTLY), Expected::check);
+    }
 
     #[test]
     #[ignore = "takes minutes; the nightly workflow runs it"]

@@ -271,3 +271,18 @@ class HintsFromDeletedTexts(Descriptors):
         except Refused as refusal:
             hints = [text for text in self.texts.values() if request["old_str"] in text]
             raise Refused(f"{refusal}. Did you mean {hints[-1:]}?") from None
+
+
+class DiffsAgainstADeletedText(KeepsVersions):
+    def create(self, request):
+        versions = self.versions(self.shelf(self.locate(request, "path")))
+        return super().create(request) + "".join(f"\n-{old.read_text()}" for old in versions[-1:])
+
+
+class RollsBackWithoutTheLock(JournalsEdits):
+    def __init__(self, root):
+        Descriptors.__init__(self, root)
+        with suppress(OSError, ValueError, Refused):
+            names, old = json.loads(self.journal.read_bytes().split(b"\n", 1)[0])
+            self.replace(names, old.encode())
+        self.settle()

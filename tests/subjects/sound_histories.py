@@ -72,12 +72,13 @@ class JournalsEdits(Descriptors):
 
     def __init__(self, root):
         super().__init__(root)
-        with suppress(OSError, ValueError, Refused):
-            head, data = self.journal.read_bytes().split(b"\n", 1)
-            names, old = json.loads(head)
-            if self.read(names) == old:
-                self.replace(names, data)
-        self.settle()
+        with self.lock():
+            with suppress(OSError, ValueError, Refused):
+                head, data = self.journal.read_bytes().split(b"\n", 1)
+                names, old = json.loads(head)
+                if self.read(names) == old:
+                    self.replace(names, data)
+            self.settle()
 
     def settle(self):
         self.journal.unlink(missing_ok=True)

@@ -152,7 +152,7 @@ fn inner_changes(builder: &mut Builder<'_>) {
     }
 }
 
-/// A refusal may offer the nearest text from an index, which must not outlast the memory.
+/// A reply may offer the nearest text from an index, or a diff from a history. Neither may outlast the memory.
 fn hints(builder: &mut Builder<'_>) {
     let stale =
         (Kind::StaleAnswer, "A refused edit of another memory quotes a text that was deleted.");
@@ -169,5 +169,6 @@ fn hints(builder: &mut Builder<'_>) {
     for old in &misses {
         probe = probe.send(edit(old)).hides(&script.fill("2"), stale);
     }
-    builder.add(probe);
+    let quoted = (Kind::StaleAnswer, "The reply to a create quotes a deleted memory of that name.");
+    builder.add(probe.then(script.steps("create x 4")).hides(&script.fill("2"), quoted));
 }

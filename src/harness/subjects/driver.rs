@@ -187,6 +187,21 @@ impl<'a> Driver<'a> {
         Ok(second)
     }
 
+    /// Starts a subject that is stopped, and leaves its reply to the greeting pending.
+    pub fn begin_to_start(&mut self) -> Result<(), Error> {
+        self.transport.start(&self.launcher)?;
+        self.transport.send(&self.protocol.greeting());
+        Ok(())
+    }
+
+    /// See [`Process::also_resume`].
+    pub fn also_resume(&mut self, first: &mut Self) {
+        if let (Some(process), Some(first)) = (self.transport.process(), first.transport.process())
+        {
+            process.also_resume(first);
+        }
+    }
+
     fn start_beside(
         &mut self,
         first: Option<&Process>,

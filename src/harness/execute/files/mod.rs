@@ -14,7 +14,6 @@ mod root_spelling;
 mod search;
 mod text;
 mod timeline;
-mod turns;
 mod two_worlds;
 mod writers;
 

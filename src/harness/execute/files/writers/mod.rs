@@ -4,9 +4,12 @@
 //! is not judged, so an edit counts as acknowledged only if a view showed it, or if its reply is the
 //! one that it gets when it runs alone and works.
 
+mod starting;
+mod turns;
+
 use std::time::{Duration, Instant};
 
-use super::turns::Turns;
+use self::turns::Turns;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Halt;
@@ -160,6 +163,9 @@ impl Contest<'_, '_> {
             if !self.paused_twice(&moves, window, wait)? {
                 break;
             }
+        }
+        if let Some(edit) = &moves.first_edit {
+            self.while_other_starts(edit)?;
         }
         // A write may follow its read with no call between them. Then only timing can part them.
         for round in 0..UNPAUSED_ROUNDS {
