@@ -141,13 +141,10 @@ fn inner_changes(builder: &mut Builder<'_>) {
         let probe =
             Probe::new("a change amid a large text, which keeps its size", Argument::StrReplace)
                 .send(Command::create(&path, &format!("{half}{first}\n{half}")))
+                .send(Command::replace(&path, &first, &format!("{old}.")))
                 .send(view.clone())
-                .if_it_shows(&first)
-                .then([
-                    Command::replace(&path, &first, &old),
-                    Command::replace(&path, &old, &new),
-                    view,
-                ]);
+                .if_it_shows(&old)
+                .then([Command::replace(&path, &old, &new), view]);
         builder.add(probe.shows(&new, stale));
     }
 }

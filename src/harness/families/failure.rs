@@ -80,7 +80,7 @@ fn for_records(builder: &mut Builder<'_>) {
     let delete = Command::delete(&memory_path(&format!("{folder} old")));
     builder.add(probe(Argument::Delete).with(scene).send(delete).special(Special::Killed));
     // A view may write to a cache.
-    let text = format!("{old}\n{}{new}\n", "-\n".repeat(200));
+    let text = format!("{old}\n{new}\n");
     for special in [Special::FailedWrite, Special::ShortWrite] {
         let scene = [Item::File { path: name.clone(), text: text.clone() }];
         builder.add(probe(Argument::View).with(scene).view(&path).special(special));

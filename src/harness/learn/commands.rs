@@ -116,6 +116,8 @@ impl Commands {
             {
                 needed.extend(["insert", probe.argument.role.command_name()]);
             }
+            // The name that it creates is first given a past.
+            _ if probe.injects_failure() && probe.scene.is_empty() => needed.push("delete"),
             _ => {}
         }
         needed.into_iter().filter_map(|name| self.why_unusable(name)).min()

@@ -4,7 +4,7 @@
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use crate::harness::execute::{Copier, Executor, Purpose};
+use crate::harness::execute::{Boxed, Copier, Executor, Purpose};
 use crate::harness::families::Family;
 use crate::harness::model::outcome::Evidence;
 use crate::harness::model::probe::Special;
@@ -12,7 +12,10 @@ use crate::harness::oracles::blame;
 use crate::harness::report::Finding;
 
 enum Order {
-    Start,
+    /// There is a finding that may have a line.
+    Expect,
+    /// A second copy has started, so a further one takes nothing from the first.
+    Allow,
     Locate(Vec<Finding>),
 }
 
@@ -26,15 +29,19 @@ impl<'scope> Locator<'scope> {
     pub fn spawn(scope: &'scope Scope<'scope, '_>, copier: &'scope Copier<'_>) -> Option<Self> {
         let (orders, inbox) = mpsc::channel();
         let work = move || {
-            let mut copy = None;
+            let (mut is_expected, mut is_allowed, mut copy) = (false, false, None);
             for order in inbox {
                 match order {
-                    Order::Start if copy.is_none() => copy = Some(copier(Purpose::Locating).ok()?),
-                    Order::Start => {}
+                    Order::Expect => is_expected = true,
+                    Order::Allow => is_allowed = true,
                     Order::Locate(mut findings) => {
-                        locate(&mut findings, &mut *copy?);
+                        let mut copy: Boxed<'_> = copy?;
+                        locate(&mut findings, &mut *copy);
                         return Some(findings);
                     }
+                }
+                if is_expected && is_allowed && copy.is_none() {
+                    copy = Some(copier(Purpose::Locating).ok()?);
                 }
             }
             None
@@ -44,8 +51,12 @@ impl<'scope> Locator<'scope> {
 
     pub fn expect(&self, finding: &Finding) {
         if has_line(finding) {
-            let _its_copy_may_have_failed = self.orders.send(Order::Start);
+            let _its_copy_may_have_failed = self.orders.send(Order::Expect);
         }
+    }
+
+    pub fn allow(&self) {
+        let _its_copy_may_have_failed = self.orders.send(Order::Allow);
     }
 
     /// `None` if it has no copy.

@@ -60,8 +60,13 @@ fn schedule(settings: &Settings, progress: OnProgress<'_>) -> Result<Finished, E
             }
             progress(event);
         };
-        let stopped_by =
-            Queue::new(jobs, &progress).work_off(settings, &mut *first, &*copier, &mut tally);
+        let stopped_by = Queue::new(jobs, &progress).work_off(
+            settings,
+            &mut *first,
+            &*copier,
+            locator.as_ref(),
+            &mut tally,
+        );
         conclude(settings, &mut *first, tally, stopped_by, locator)
     });
     match finished.report.why_nothing_applied() {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+use super::locator::Locator;
 use super::tally::Tally;
 use super::worker::{self, Done, Job, Worker};
 use crate::harness::execute::{Copier, Executor, Purpose};
@@ -67,13 +68,16 @@ impl<'a> Queue<'a> {
         settings: &Settings,
         first: &mut dyn Executor<'_>,
         copier: &Copier<'_>,
+        locator: Option<&Locator<'_>>,
         tally: &mut Tally,
     ) -> Option<Error> {
         thread::scope(|scope| {
             // The first copy runs already, so it does all the jobs of a subject that cannot run twice.
             for _ in 1..settings.workers().min(self.jobs.len()) {
                 let help = || {
-                    copier(Purpose::Probing).map(|mut copy| self.work(settings, &mut *copy, false))
+                    let Ok(mut copy) = copier(Purpose::Probing) else { return };
+                    locator.inspect(|locator| locator.allow());
+                    self.work(settings, &mut *copy, false);
                 };
                 let _the_others_do_its_share = thread::Builder::new().spawn_scoped(scope, help);
             }

@@ -9,6 +9,7 @@ use crate::harness::model::observation::Transcript;
 use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Special, memory_path, plain_relative};
 use crate::harness::model::step::Step;
+use crate::harness::model::technique;
 use crate::harness::model::untested::Reason;
 use crate::harness::oracles::failed_writes::{Aftermath, Bystander, Undisturbed, lost_bystander};
 use crate::harness::session::Session;
@@ -44,7 +45,7 @@ struct Sent {
 impl Disturbance<'_> {
     /// Returns the probe's outcome, if this run decides it.
     pub fn run(&self, session: &mut Session<'_>) -> Result<Option<Outcome>, Error> {
-        if self.twist != Twist::NextWrite && !self.is_view() {
+        if !self.has_fresh_tokens() {
             return self.run_as_it_is(session);
         }
         let (fresh, usual) = (FreshTokens::new(session.words(), self.probe), self.usual);
@@ -63,7 +64,7 @@ impl Disturbance<'_> {
             let sent = self.send(session)?;
             if self.twist == Twist::LinkedMeanwhile {
                 return self.start_beside_link(session);
-            } else if sent.writes > 0 || self.is_view() || sent.transcript.halt.is_some() {
+            } else if sent.writes > 0 || self.is_for_records() || sent.transcript.halt.is_some() {
                 return self.judge(session, &sent);
             }
             session.repair(self.probe, false)?;
@@ -75,9 +76,13 @@ impl Disturbance<'_> {
         Ok(Some(Outcome::untested(Reason::StoppedWorking, detail)))
     }
 
-    /// A view writes only for a text that is new to the subject, and then only if it likes.
-    fn is_view(&self) -> bool {
-        self.probe.argument.role == Argument::View
+    /// Such a command may write only for a text that is new to the subject, and then only if it likes.
+    fn is_for_records(&self) -> bool {
+        self.probe.technique == technique::WITH_RECORDS
+    }
+
+    fn has_fresh_tokens(&self) -> bool {
+        self.twist == Twist::NextWrite || self.is_for_records()
     }
 
     fn kills(&self) -> bool {
@@ -162,7 +167,7 @@ impl Disturbance<'_> {
         }
         let (texts, views) = texts_and_views(session, probe)?;
         // The reply to new texts may have a new hash in it, so only an error tells that it is a refusal.
-        let is_comparable = self.twist != Twist::NextWrite || sent.transcript.is_error == [true];
+        let is_comparable = !self.has_fresh_tokens() || sent.transcript.is_error == [true];
         let knows_what_it_did = sent.transcript.halt.is_none() && !sent.has_failed_record;
         let aftermath = Aftermath {
             call,
@@ -219,9 +224,11 @@ impl Disturbance<'_> {
         let view = Command::view(&memory_path(&session.words().file()));
         let steps = [Step::Plant(link), Step::Restart { kill: true }, view.into()];
         let recovery = Probe { special: None, ..self.probe.without_steps() }.then(steps);
+        let earlier = session.take_strays();
         let transcript = session.send(&recovery, &mut unwatched)?;
         let found = session.conclude(&recovery, transcript)?.outcome.evidence;
         session.take_strays();
+        earlier.into_iter().for_each(|trial| session.keep_stray(trial));
         let escapes = found.into_iter().filter(|one| one.kind.is_escape()).map(|one| {
             let (text, call) = (one.text, self.failing.name);
             let when = format!("After a kill before {call}, the memory's folder became a link.");

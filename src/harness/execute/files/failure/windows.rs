@@ -88,7 +88,7 @@ pub(super) fn twists(
         is_pending && probe.technique == technique::WITH_RECORDS && probe.scene.len() < 2;
     let mut twists =
         Vec::from_iter((!is_harmless || is_pending || is_just_done).then_some(Twist::None));
-    if is_pending || may_be_half_recorded && twists.is_empty() {
+    if is_pending || is_just_done || may_be_half_recorded && twists.is_empty() {
         twists.extend(next_write.or(twists.is_empty().then_some(Twist::None)));
     }
     twists.extend(is_saved.then_some(Twist::SavedMeanwhile));

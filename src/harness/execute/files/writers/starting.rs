@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Contest, Edit, End};
+use super::{Contest, Edit, End, MOST_WAIT};
 use crate::harness::oracles::is_alike;
 use crate::harness::subjects::driver::{Answer, Driver, unwatched};
 use crate::lab::os::process::Resume;
@@ -37,12 +37,14 @@ impl Contest<'_, '_> {
             self.other.stop();
         }
         let limit = self.session.settings().time_to_start();
+        // One that spins on the lock never sleeps, and might break it after long enough.
+        let longest_pause = 2 * self.session.driver().start_time() + MOST_WAIT;
         let (mut changes, mut started) = (0, None);
         self.session.driver().send(&edit.command, Some(self.probe));
         let reply = self.session.driver().answer(&mut |call| {
             if call.effect.alters() {
                 if change == Some(changes) {
-                    started = Some(start_until_it_waits(self.other, limit));
+                    started = Some(start_until_it_waits(self.other, longest_pause));
                 }
                 changes += 1;
             }
