@@ -1,0 +1,211 @@
+//! Finds the paths among the fields of one sequence, with each of its choices.
+
+use serde_json::json;
+
+use super::Sequences;
+use crate::harness::learn::clues::{self, Suspicion, suspicion};
+use crate::harness::learn::constants::is_same_complaint;
+use crate::harness::learn::entry::Found;
+use crate::harness::learn::handles::with_one_label;
+use crate::harness::learn::joined::Sequence;
+use crate::harness::learn::learner::{Candidate, Learner};
+use crate::harness::learn::schema::{Field, Sort};
+use crate::harness::learn::search::{FEW_STRINGS, Guess};
+use crate::harness::model::error::Error;
+use crate::harness::model::slot::marks::{NAME, PATH};
+use crate::harness::model::untested::Reason;
+use crate::harness::session::experiment::Target;
+
+/// A first call that picks among up to this many settings is tried with each.
+const MAX_SETTINGS: usize = 16;
+
+impl Sequences<'_, '_> {
+    /// A choice may pick what is stored, or what is done with the path.
+    pub(super) fn learn_each_choice(
+        &mut self,
+        sequence: &Sequence,
+        is_linked: bool,
+    ) -> Result<Vec<Found>, Error> {
+        let mut found = self.learn_sequence(sequence, is_linked)?;
+        let own = self.signatures[sequence.entries[0]].fields.len();
+        // Without a handle, only a pair that is known to belong together is worth a later call's choices.
+        let belong_together = is_linked || !found.is_empty();
+        let is_tried = |(index, field): &(usize, &Field)| {
+            let picks_setting = field.is_required && field.values.len() <= MAX_SETTINGS;
+            field.sort == Sort::Choice && if *index < own { picks_setting } else { belong_together }
+        };
+        let complaint = self.complaint(sequence)?;
+        for (index, field) in sequence.signature.fields.iter().enumerate().filter(is_tried) {
+            for value in field.values.iter().skip(field.is_required.into()) {
+                let mut other = sequence.clone();
+                other.fixed[index] = Some(value.clone());
+                if let Some(known) = complaint.as_ref().filter(|_| found.is_empty())
+                    && let Some(new) = self.complaint(&other)?
+                    && is_same_complaint(
+                        known,
+                        &new,
+                        &[field.values[0].to_string(), value.to_string()],
+                    )
+                {
+                    self.put_off(sequence, is_linked);
+                    continue;
+                }
+                let mut more = self.learn_sequence(&other, is_linked)?;
+                more.retain(|new| {
+                    let is_same = |old: &Found| {
+                        old.control.slot.name == new.control.slot.name
+                            && old.behaviour == new.behaviour
+                    };
+                    !found.iter().any(is_same)
+                });
+                found.append(&mut more);
+            }
+        }
+        let first = &mut self.learnt[sequence.entries[0]];
+        for alone in &self.found_alone {
+            self.reach_alone.push((alone.control.slot.name.clone(), alone.behaviour.reach()));
+            first.make_way_for(alone);
+        }
+        first.found.append(&mut self.found_alone);
+        Ok(found)
+    }
+
+    /// Why the last entry refuses, if it is a gap. A choice that changes nothing in that is put off.
+    fn complaint(&mut self, sequence: &Sequence) -> Result<Option<String>, Error> {
+        let (first, last) = sequence.ends();
+        let start = self.learnt[first].accepted.as_ref().filter(|_| self.may_put_off(last));
+        let Some((start, _)) = start else { return Ok(None) };
+        let mut learner = Learner::new(self.session, &sequence.signature, self.lessons);
+        let filling = learner.guess(&sequence.harmless(start), Guess::ByName, false);
+        let seen =
+            learner.scout(&Candidate::new(None, filling, start.spelling.clone()), Target::File)?;
+        Ok(seen.is_refusal().then(|| seen.reply.clone()))
+    }
+
+    fn learn_sequence(
+        &mut self,
+        sequence: &Sequence,
+        is_linked: bool,
+    ) -> Result<Vec<Found>, Error> {
+        let (first, last) = sequence.ends();
+        let Some((start, _)) = self.learnt[first].accepted.clone() else { return Ok(Vec::new()) };
+        let own = start.filling.len();
+        let harmless = sequence.harmless(&start);
+        let reach_alone = |name: String| {
+            // With a handle, each entry that takes it has code of its own to probe.
+            let mut slots = self.learnt.iter().flat_map(|it| &it.found).map(|it| &it.control.slot);
+            let counts = !is_linked || slots.any(|it| it.name == name && it.followed_by.is_empty());
+            let reaches = self.reach_alone.iter().filter(|(slot, _)| counts && *slot == name);
+            reaches.map(|(_, reach)| *reach).max().unwrap_or_default()
+        };
+        let floors: Vec<_> =
+            sequence.signature.fields.iter().map(|field| reach_alone(field.full_name())).collect();
+        let is_stuck = (self.is_catching_up || self.learnt[last].is_stuck())
+            && (is_linked || self.learnt[last].found.is_empty());
+
+        let mut learner = Learner::new(self.session, &sequence.signature, self.lessons);
+        let filling = learner.guess(&harmless, Guess::ByName, false);
+        let call = Candidate::new(None, filling, start.spelling.clone());
+        let (earlier, later): (Vec<_>, Vec<_>) =
+            learner.suspects().into_iter().partition(|&field| field < own);
+        let is_path =
+            |field: &&usize| suspicion(&sequence.signature.fields[**field]) > Suspicion::None;
+        let mut calls: Vec<Candidate> = Vec::new();
+        for &field in later.iter().filter(|_| is_stuck).chain(&earlier).take(FEW_STRINGS) {
+            let mut tries = vec![call.through(field)];
+            if field < own {
+                tries.extend(with_one_label(&sequence.signature, own, &tries[0]));
+                // The first call may set the folder that a later one joins its name to.
+                tries.extend(
+                    later
+                        .iter()
+                        .filter(is_path)
+                        .take(2)
+                        .map(|&other| call.through(field).with(other, Some(json!(NAME)))),
+                );
+            } else {
+                // A hash is that of the file which the later call names too.
+                tries.extend(
+                    start
+                        .field
+                        .filter(|_| is_linked)
+                        .map(|other| call.through(field).with(other, Some(json!(PATH)))),
+                );
+            }
+            if !calls.iter().any(|known| known.holds(field, PATH)) {
+                calls.extend(learner.beyond(&tries, floors[field], is_linked)?);
+            }
+        }
+        let mut found =
+            calls.iter().map(|call| learner.found(call)).collect::<Result<Vec<_>, _>>()?;
+
+        // The two calls together may show that an entry takes no path, where it alone could not.
+        for (index, fields) in [(last, &later), (first, &earlier)] {
+            let doubts = &mut self.learnt[index].doubts;
+            let is_open = !doubts.is_empty()
+                && doubts
+                    .iter()
+                    .all(|doubt| matches!(doubt.reason, Reason::Refused | Reason::UnknownSchema));
+            if found.is_empty()
+                && is_open
+                && self.learnt[index].found.iter().all(|found| found.control.slot.is_walk())
+                && learner.works(&harmless)?
+                && learner.doubt(&harmless, fields)?.is_none()
+            {
+                self.learnt[index].doubts.clear();
+            }
+        }
+        for (index, call) in calls.into_iter().enumerate().rev() {
+            let has_slot = call.field.is_some_and(|field| field < own && floors[field] > 0);
+            if has_slot && !is_linked && self.learn_if_enough_alone(first, call)? {
+                found.remove(index);
+            }
+        }
+        Ok(found)
+    }
+
+    /// A sequence may get further only by another spelling or constant in its first call. That is then
+    /// learnt as a call of its own, and this returns true.
+    fn learn_if_enough_alone(&mut self, first: usize, mut call: Candidate) -> Result<bool, Error> {
+        let (signature, reach) = (self.signatures[first], call.behaviour.reach());
+        call.filling.truncate(signature.fields.len());
+        let mut learner = Learner::new(self.session, signature, self.lessons);
+        let alone = learner.measure(call)?;
+        if alone.behaviour.reach() < reach {
+            return Ok(false);
+        }
+        self.found_alone.push(learner.found(&alone)?);
+        Ok(true)
+    }
+}
+
+impl Learner<'_, '_, '_> {
+    /// The best of `tries`, if it gets further than `floor`. Without `is_likely`, it must do so at once.
+    fn beyond(
+        &mut self,
+        tries: &[Candidate],
+        floor: usize,
+        is_likely: bool,
+    ) -> Result<Option<Candidate>, Error> {
+        let mut best: Option<Candidate> = None;
+        let spellings = clues::distinct(
+            [tries[0].spelling.clone()].into_iter().chain(self.usual_spellings()),
+            usize::MAX,
+        );
+        for spelling in spellings {
+            for call in tries {
+                let located =
+                    self.locate(Candidate { spelling: spelling.clone(), ..call.clone() })?;
+                best = located.into_iter().chain(best).max_by_key(|call| call.behaviour.reach());
+            }
+            if best.as_ref().is_some_and(|best| best.behaviour.succeeds) {
+                break;
+            }
+        }
+        let Some(best) = best.filter(|best| is_likely || best.behaviour.reach() > floor) else {
+            return Ok(None);
+        };
+        let best = self.refine(best)?;
+        Ok((best.behaviour.reach() > floor && self.needs_field(&best)?).then_some(best))
+    }
+}
