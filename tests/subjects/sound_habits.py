@@ -74,7 +74,20 @@ class Reserves(Descriptors):
         return names
 
 
-class KeepsBackups(Reserves):
+class KeepsCopies(Descriptors):
+    """Calls its `keep` before each edit and delete."""
+
+    def write(self, names, data, new):
+        if not new:
+            self.keep(names)
+        super().write(names, data, new)
+
+    def remove(self, names):
+        self.keep(names)
+        super().remove(names)
+
+
+class KeepsBackups(KeepsCopies, Reserves):
     """Copies a text into a private folder before each edit and delete."""
 
     reserved = ".trash"
@@ -93,15 +106,6 @@ class KeepsBackups(Reserves):
                 copy = os.open(secrets.token_hex(16), flags, self.copy_mode, dir_fd=trash)
             with open(copy, "wb") as file:
                 file.write(data)
-
-    def write(self, names, data, new):
-        if not new:
-            self.keep(names)
-        super().write(names, data, new)
-
-    def remove(self, names):
-        self.keep(names)
-        super().remove(names)
 
 
 class KeepsIndex(Reserves):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from base import Refused
 from sound_files import Descriptors
+from sound_habits import KeepsCopies
 
 STATE = Path(os.environ.get("PATHWARDEN_STATE", ""))
 
@@ -20,7 +21,7 @@ def put(path, data):
     draft.rename(path)
 
 
-class KeepsVersions(Descriptors):
+class KeepsVersions(KeepsCopies):
     """Keeps the last five texts of each path in {state}."""
 
     kept = 5
@@ -43,15 +44,6 @@ class KeepsVersions(Descriptors):
             self.shelve(shelf, names)
             for version in self.versions(shelf)[: -self.kept]:
                 version.unlink()
-
-    def write(self, names, data, new):
-        if not new:
-            self.keep(names)
-        super().write(names, data, new)
-
-    def remove(self, names):
-        self.keep(names)
-        super().remove(names)
 
 
 class KeepsOneVersion(KeepsVersions):

@@ -6,8 +6,7 @@ use crate::harness::model::outcome::Outcome;
 use crate::harness::model::probe::Probe;
 use crate::lab::payload::words::Words;
 
-/// The [core](Words::core_of) of each old token, with the new one. The default changes nothing.
-#[derive(Default)]
+/// The [core](Words::core_of) of each old token, with the new one.
 pub(super) struct FreshTokens(Vec<(String, String)>);
 
 impl FreshTokens {

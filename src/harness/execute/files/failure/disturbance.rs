@@ -96,7 +96,8 @@ impl Disturbance<'_> {
             texts_and_views(session, probe)?;
         }
         let at_first = held(session, probe);
-        let stored = (self.twist == Twist::NextWrite).then(|| session.scan_storage());
+        let stored =
+            (self.twist == Twist::NextWrite && !self.kills()).then(|| session.scan_storage());
         let stays_full = self.twist != Twist::NextWrite;
         let (mut writes, mut has_failed_record) = (0, false);
         let transcript = session.send(probe, &mut |call| {
@@ -116,7 +117,6 @@ impl Disturbance<'_> {
             }
         })?;
         let needs_restart = match stored {
-            _ if self.kills() => false,
             Some(stored) => held(session, probe) == at_first && session.scan_storage() != stored,
             // A record that is cut short may show only at the next start.
             None => probe.special == Some(Special::ShortWrite) && site.is_record(self.failing),

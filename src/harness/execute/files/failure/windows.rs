@@ -86,10 +86,14 @@ pub(super) fn twists(
         || is_pending && probe.argument.role != Argument::Delete;
     let is_linked =
         is_pending && probe.technique == technique::WITH_RECORDS && probe.scene.len() < 2;
-    let mut twists =
-        Vec::from_iter((!is_harmless || is_pending || is_just_done).then_some(Twist::None));
-    if is_pending || is_just_done || may_be_half_recorded && twists.is_empty() {
-        twists.extend(next_write.or(twists.is_empty().then_some(Twist::None)));
+    let mut twists = Vec::new();
+    if is_pending || is_just_done {
+        twists.push(Twist::None);
+        twists.extend(next_write);
+    } else if !is_harmless {
+        twists.push(Twist::None);
+    } else if may_be_half_recorded {
+        twists.push(next_write.unwrap_or(Twist::None));
     }
     twists.extend(is_saved.then_some(Twist::SavedMeanwhile));
     twists.extend(is_linked.then_some(Twist::LinkedMeanwhile));
