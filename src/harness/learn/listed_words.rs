@@ -31,20 +31,35 @@ impl Learner<'_, '_, '_> {
             }
             let mut words = vec![json!(held)];
             for word in listed.into_iter().filter(|word| word != held) {
-                let seen = self.scout(&call.with(index, Some(json!(word))), Target::File)?;
-                // An example of a form is no job of its own, if it is turned down by name.
+                let job = call.with(index, Some(json!(word)));
+                let (seen, sent) = (self.scout(&job, Target::File)?, std::slice::from_ref(&word));
+                // An example of a form is no job of its own, if it is turned down by name whatever else is sent.
                 let is_bad_example = clues::gives_examples(&unknown.reply)
-                    && seen.is_refusal()
-                    && seen.reply.contains(&word);
-                if !is_bad_example
-                    && !is_same_complaint(&unknown.reply, &seen.reply, std::slice::from_ref(&word))
-                {
+                    && seen.reply.contains(&word)
+                    && self.is_always_refused(&job)?;
+                if !is_bad_example && !is_same_complaint(&unknown.reply, &seen.reply, sent) {
                     words.push(json!(word));
                 }
             }
             choices.extend((words.len() > 1).then_some((index, words)));
         }
         Ok(choices)
+    }
+
+    /// Whether `call` is refused alike with each optional argument that it lacks.
+    fn is_always_refused(&mut self, call: &Candidate) -> Result<bool, Error> {
+        let usual = self.scout(call, Target::File)?;
+        let full = self.guess(&call.filling, Guess::ByName, true);
+        for (index, field) in self.signature.fields.iter().enumerate() {
+            if !field.is_required && call.filling[index].is_none() {
+                let value = full[index].clone().unwrap_or_else(|| field.values[0].clone());
+                let other = call.with(index, Some(value));
+                if !self.scout(&other, Target::File)?.is_like(&usual, &other.texts()) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(usual.is_refusal())
     }
 
     /// Whether the only string is such a one, and no path.
