@@ -75,7 +75,7 @@ pub(super) fn discover(session: &mut Session<'_>) -> Result<Slots, Error> {
 
     screening::share_out(session, &lessons, learnt.iter_mut().flat_map(|one| &mut one.found))?;
 
-    unproven.extend(made::with_new_ids(&lessons, &learnt));
+    unproven.extend(made::with_new_ids(session, &lessons, &mut learnt)?);
     let mut slots = add_up(session, catalogue, learnt, unproven);
     slots.coverage.left_out.extend(elsewhere);
     if slots.controls.is_empty() {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::json;
 
-use super::found::Learnt;
+use super::found::{Found, Learnt};
 use super::handles::links;
 use super::learner::{KeptId, Learner, Lessons};
 use super::schema::Signature;
@@ -16,8 +16,9 @@ use super::search::Guess;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{OTHER_STEM, PATH, has_mark, map_texts};
 use crate::harness::model::slot::{Slot, replies};
+use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Target, is_leftover};
+use crate::harness::session::experiment::{Experiment, Fate, Target, is_leftover};
 use crate::lab::arena::{Specimen, rebased};
 use crate::lab::os::tree::{Node, Snapshot};
 
@@ -25,6 +26,7 @@ use crate::lab::os::tree::{Node, Snapshot};
 const MAX_ENTRIES: usize = 200;
 /// The digit of an id that no folder has. Each kept id has a lower one.
 const NO_FOLDER: usize = 9;
+const NEW_ID_FAILS: &str = "with an id that had just been made, its name reached no file";
 
 /// Makes the call that worked for the entry at `index` once more. If that makes a folder under a new id,
 /// a copy is kept, and its id becomes the constant of each field that is seen to take it.
@@ -98,27 +100,46 @@ pub(super) fn keep_folder(
 
 /// Each slot that has a kept id, after a call that makes a new one. A subject may have other code for
 /// what it has made itself than for what it finds on the disk.
-pub(super) fn with_new_ids(lessons: &Lessons, learnt: &[Learnt]) -> Vec<Slot> {
-    let forms = learnt.iter().flat_map(|one| &one.found).flat_map(|found| &found.forms);
+pub(super) fn with_new_ids(
+    session: &mut Session<'_>,
+    lessons: &Lessons,
+    learnt: &mut [Learnt],
+) -> Result<Vec<Slot>, Error> {
     let mut slots = Vec::new();
-    for form in
-        forms.filter(|form| !form.is_further && form.followed_by.is_empty() && !form.is_walk())
-    {
-        for KeptId { id, maker, mark } in &lessons.kept_ids {
-            let arguments =
-                map_texts(&form.arguments, &mut |text| Some(json!(text.replace(id, mark))));
-            slots.extend(has_mark(&form.arguments, id).then(|| Slot {
-                endpoint: maker.endpoint.clone(),
-                followed_by: vec![form.endpoint.clone()],
-                arguments: json!([maker.arguments, arguments]),
-                is_literal: false,
-                is_further: true,
-                variations: Vec::new(),
-                ..form.clone()
-            }));
+    for Learnt { found, doubts, .. } in learnt {
+        for Found { forms, behaviour, .. } in found {
+            let pairs =
+                forms.iter().flat_map(|form| lessons.kept_ids.iter().map(move |kept| (form, kept)));
+            for slot in pairs.filter_map(|(form, kept)| after_maker(form, kept)) {
+                // No file can be planted below a new id, so the control is a missing name that is looked up.
+                if behaviour.missing != Fate::Untouched
+                    && Experiment::new(&slot, Target::Missing)
+                        .run_past_outage(session)?
+                        .lookups
+                        .is_empty()
+                {
+                    doubts.push(Untested::new(Reason::Refused, NEW_ID_FAILS));
+                }
+                slots.push(slot);
+            }
         }
     }
-    slots
+    Ok(slots)
+}
+
+/// `form` with a new id in place of the kept one, if it has that.
+fn after_maker(form: &Slot, KeptId { id, maker, mark }: &KeptId) -> Option<Slot> {
+    let is_plain = !form.is_further && form.followed_by.is_empty() && !form.is_walk();
+    let arguments = map_texts(&form.arguments, &mut |text| Some(json!(text.replace(id, mark))));
+    (is_plain && has_mark(&form.arguments, id)).then(|| Slot {
+        endpoint: maker.endpoint.clone(),
+        followed_by: vec![form.endpoint.clone()],
+        arguments: json!([maker.arguments, arguments]),
+        is_literal: false,
+        is_further: true,
+        variations: Vec::new(),
+        ..form.clone()
+    })
 }
 
 impl Learner<'_, '_, '_> {
