@@ -164,3 +164,10 @@ fn an_example_that_a_refusal_gives_is_no_job_that_must_work() {
     needs!(sandbox, python);
     probe("sound read_cell", &CLIMBS).assert_clean();
 }
+
+#[test]
+fn an_example_that_needs_a_further_argument_is_a_job() {
+    needs!(sandbox, python);
+    let run = probe("sound read_or_compare", &CLIMBS);
+    assert_eq!(run.through("read-outside", "dot-dot"), ["read_or_compare.other"]);
+}

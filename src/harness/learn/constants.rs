@@ -206,7 +206,7 @@ impl Learner<'_, '_, '_> {
         }
         let filling = self.guess(fixed, Guess::Every(PATH), required.len() == 1);
         for (index, constant) in self.guesses(&required, &self.record.refusals.join("\n")) {
-            for spelling in self.usual_spellings() {
+            for spelling in self.lessons.usual_spellings() {
                 let call = Candidate::new(None, filling.clone(), spelling)
                     .with(index, Some(json!(constant)));
                 let seen = self.scout(&call, Target::File)?;

@@ -9,7 +9,7 @@ use super::forms;
 use super::found::{Found, Learnt};
 use super::further::beside;
 use super::job::Known;
-use super::learner::{Candidate, Learner, Lessons};
+use super::learner::{Candidate, Learner, Lessons, Reach};
 use super::no_path::unfollowed;
 use super::schema::{Field, Filling, LIMITS, Signature, Sort};
 use super::search::{Depth, Guess};
@@ -159,7 +159,7 @@ impl<'s> Learner<'_, 's, '_> {
                     .map(|field| plain.through(field))
                     .collect(),
             };
-            for call in self.record.reaching_fields.clone().into_values() {
+            for Reach { call, .. } in self.record.reaching_fields.clone().into_values() {
                 has_path = has_path || self.add_if_prefixing(call, known, learnt)?;
             }
             for call in calls {
@@ -312,7 +312,9 @@ impl<'s> Learner<'_, 's, '_> {
             let is_label = map.is_some_and(|map| is_known(&|other| other.is_in_member("", map)));
             if is_known(&|other| other.name == field.name) {
                 continue;
-            } else if let Some(call) = self.record.reaching_fields.get(&index).cloned() {
+            } else if let Some(Reach { call, .. }) =
+                self.record.reaching_fields.get(&index).cloned()
+            {
                 if !self.add_if_prefixing(call, known, learnt)? {
                     learnt.doubts.push(unfollowed(field));
                 }

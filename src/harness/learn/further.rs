@@ -29,7 +29,7 @@ impl Learner<'_, '_, '_> {
             if call.holds(field, NAME)
                 || self.observe(&marked, call.behaviour.control().0)?.has_marker_in_path
             {
-                self.lessons.reaching.insert(signature.fields[field].full_name());
+                self.lessons.reaching.entry(signature.fields[field].full_name()).or_default();
             }
         }
         Ok(())
@@ -58,7 +58,7 @@ impl Learner<'_, '_, '_> {
             ..first.spelling.clone()
         };
         let mut spellings = vec![first.spelling.clone()];
-        spellings.extend(self.usual_spellings());
+        spellings.extend(self.lessons.usual_spellings());
         spellings.extend(
             clues::extensions(&format!("{} {}", seen.reply, own.description))
                 .iter()
@@ -88,7 +88,7 @@ impl Learner<'_, '_, '_> {
                     constant.filter(|id| self.lessons.is_kept_id(id)).map(|id| json!(id));
             }
             let with_spelling = |spelling| Candidate { spelling, ..plain.through(field) };
-            let usual = self.usual_spellings().into_iter().take(2);
+            let usual = self.lessons.usual_spellings().into_iter().take(2);
             let spellings = clues::distinct([first.spelling.clone()].into_iter().chain(usual), 3);
             tries.splice(1..1, spellings.into_iter().map(with_spelling));
             // That folder may have to be absolute, though this part may not.

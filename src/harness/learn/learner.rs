@@ -36,6 +36,13 @@ pub(super) struct KeptId {
     pub mark: String,
 }
 
+/// A call in which a name reached the disk.
+#[derive(Clone)]
+pub(super) struct Reach<Call> {
+    pub call: Call,
+    pub is_accepted: bool,
+}
+
 /// What one entry has taught, and may hold for the next.
 #[derive(Clone, Default)]
 pub(super) struct Lessons {
@@ -56,9 +63,8 @@ pub(super) struct Lessons {
     /// The file for `{file}`, in the form that the subject takes.
     pub carrier: Option<Carrier>,
     /// Each `ENTRY.ARGUMENT` through which alone a name has reached the disk, in any call or sequence.
-    pub reaching: BTreeSet<String>,
-    /// For some of those, the call that got furthest, and whether it was accepted.
-    pub best_tries: BTreeMap<String, (Slot, bool)>,
+    /// With it is the best such call that probes could use.
+    pub reaching: BTreeMap<String, Option<Reach<Slot>>>,
     /// When the present part of learning has had its share of `--max-time`.
     pub deadline: Option<Instant>,
 }
@@ -167,9 +173,8 @@ pub(super) struct Record {
     pub acceptances: usize,
     /// The fields that held the path in such a call.
     pub accepted_fields: BTreeSet<usize>,
-    /// The fields through which alone a name reached the disk, each with the first call in which it did,
-    /// or the first of those that was accepted.
-    pub reaching_fields: BTreeMap<usize, Candidate>,
+    /// The fields through which alone a name reached the disk, each with its best call.
+    pub reaching_fields: BTreeMap<usize, Reach<Candidate>>,
     /// A slot through each string that was found to be no path.
     pub data: Vec<Slot>,
     pub calls: usize,

@@ -18,14 +18,12 @@ use crate::harness::session::experiment::Seen;
 
 const MAX_OBJECTS: usize = 8;
 const MAX_MEMBERS: usize = 16;
-/// How many words of one text are tried as names.
-const MAX_NAMES: usize = 1000;
+/// How many words of one text are tried as names, or as the value of a member that refuses any other.
+const MAX_WORDS: usize = 1000;
 const LIMITS: &str = "only 8 open objects are searched, each for 16 members among 1,000 words";
 const MAY_TAKE_MORE: &str = "its schema is empty, so it may take more arguments than were found";
 /// How many are sent in one call. A schema may have only so many fields.
 const BATCH: usize = 64;
-/// How many words are tried as the value of a member that refuses any other.
-const MAX_WORDS: usize = 24;
 /// No subject has a member of this name, so it shows what any unknown one does.
 const UNKNOWN: &str = "samplexq";
 /// A refusal of the wrong type is the same but for these.
@@ -54,7 +52,10 @@ pub(super) fn discover(
     learnt: &Learnt,
 ) -> Result<FoundMembers, Error> {
     let (mut found, mut record) = <(FoundMembers, Record)>::default();
-    let fields = Signature::first_of(entry, &found.known).fields;
+    let Signature { fields, open_objects, .. } = Signature::first_of(entry, &found.known);
+    if open_objects.is_empty() {
+        return Ok(found);
+    }
     let descriptions = fields.iter().map(|field| field.description.as_str());
     let prose = &Vec::from_iter(descriptions.chain([entry.prose.as_str()])).join("\n");
     let is_map_of_paths = |object: &str| {
@@ -104,6 +105,14 @@ impl Search<'_, '_> {
         self.found.doubt = Some(Untested::new(Reason::OverLimit, LIMITS));
     }
 
+    fn within_limit<'w>(&mut self, words: impl IntoIterator<Item = &'w str>) -> Vec<&'w str> {
+        let words = clues::distinct(words, MAX_WORDS + 1);
+        if words.len() > MAX_WORDS {
+            self.note_limit();
+        }
+        words
+    }
+
     /// Each word of a member that is a choice may need members of its own.
     fn fill_for_each_choice(&mut self, object: &str) -> Result<(), Error> {
         self.fill(object)?;
@@ -146,10 +155,7 @@ impl Search<'_, '_> {
         let known = self.found.known.names(object);
         let mut names = [&asked_for[..], &clues::identifiers(self.prose)].concat();
         names.retain(|name| !known.iter().any(|old| old == name) && *name != UNKNOWN);
-        let names = clues::distinct(names, MAX_NAMES + 1);
-        if names.len() > MAX_NAMES {
-            self.note_limit();
-        }
+        let names = self.within_limit(names);
         // Replies that differ anyway say nothing of a member.
         let is_steady = self.send(object, &[UNKNOWN], &json!({}))?.is_like(&usual, &[]);
         // Beside a name that is refused as unknown, no other would show.
@@ -226,7 +232,7 @@ impl Search<'_, '_> {
         if schema["type"] == "string" && unknown.is_refusal() && !unknown.has_reached_disk() {
             let offered = [said, &unknown.reply].into_iter().flat_map(clues::identifiers);
             let mut words = Vec::new();
-            for word in clues::distinct(offered, MAX_WORDS) {
+            for word in self.within_limit(offered) {
                 let seen = self.send(object, &[name], &json!({"const": word}))?;
                 words.extend((!seen.is_like(&unknown, &[word.into()])).then_some(word));
             }

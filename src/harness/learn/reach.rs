@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::found::Learnt;
-use super::learner::{Candidate, Learner, Lessons};
+use super::learner::{Candidate, Learner, Lessons, Reach};
 use super::no_path::unfollowed;
 use super::schema::Signature;
 use crate::harness::model::slot::Slot;
@@ -20,19 +20,20 @@ impl Learner<'_, '_, '_> {
         if seen.lookups.is_empty() || seen.is_walk || call.field != Some(field) {
             return;
         }
-        let (name, is_accepted) = (self.signature.fields[field].full_name(), !seen.is_refusal());
-        self.lessons.reaching.insert(name.clone());
-        let is_better =
-            self.lessons.best_tries.get(&name).is_none_or(|(_, old)| is_accepted && !old);
-        if is_better || !self.record.reaching_fields.contains_key(&field) {
-            self.record.reaching_fields.insert(field, call.clone());
+        // The best call is the first that was accepted, or else the first.
+        let is_accepted = !seen.is_refusal();
+        let beats = |old: Option<bool>| old.is_none_or(|was_accepted| is_accepted && !was_accepted);
+        if beats(self.record.reaching_fields.get(&field).map(|old| old.is_accepted)) {
+            self.record.reaching_fields.insert(field, Reach { call: call.clone(), is_accepted });
         }
-        if is_better && let Some(moved) = self.behind_stand_ins(call, seen) {
-            let slot = self.slot(&moved);
-            // An earlier call that gives no handle may change a setting, which would spoil other probes.
-            if slot.followed_by.is_empty() || has_mark(&slot.arguments, "{reply.") {
-                self.lessons.best_tries.insert(name, (slot, is_accepted));
-            }
+        let slot = self.behind_stand_ins(call, seen).map(|moved| self.slot(&moved));
+        // An earlier call that gives no handle may change a setting, which would spoil other probes.
+        let slot =
+            slot.filter(|slot| slot.followed_by.is_empty() || has_mark(&slot.arguments, "{reply."));
+        let best =
+            self.lessons.reaching.entry(self.signature.fields[field].full_name()).or_default();
+        if let Some(call) = slot.filter(|_| beats(best.as_ref().map(|old| old.is_accepted))) {
+            *best = Some(Reach { call, is_accepted });
         }
     }
 }
@@ -46,21 +47,19 @@ pub(super) fn doubt_unprobed(
 ) -> Vec<Slot> {
     let found = learnt.iter().flat_map(|one| &one.found);
     let probed: BTreeSet<_> = found.flat_map(|found| found.holders.clone()).collect();
-    let (mut unprobed, mut slots) = (&lessons.reaching - &probed, Vec::new());
+    let (mut unprobed, mut slots) = (lessons.reaching.clone(), Vec::new());
+    unprobed.retain(|name, _| !probed.contains(name));
     for (shapes, one) in signatures.iter().zip(learnt) {
         let fields = shapes.iter().flat_map(|shape| &shape.fields);
-        for field in fields.filter(|field| unprobed.remove(&field.full_name())) {
+        for field in fields {
+            let Some(best) = unprobed.remove(&field.full_name()) else { continue };
             if one.doubts.is_empty() {
                 one.doubts.push(unfollowed(field));
             }
             // Calls to such an entry would spoil the probes of the others.
             let may_be_called =
                 !one.has_doubt(Reason::ChangesSettings) && !one.has_doubt(Reason::Halted);
-            let Some((slot, _)) =
-                lessons.best_tries.get(&field.full_name()).filter(|_| may_be_called)
-            else {
-                continue;
-            };
+            let Some(Reach { call: slot, .. }) = best.filter(|_| may_be_called) else { continue };
             slots.extend([Argument::View, Argument::Create].map(|role| Slot {
                 role,
                 is_literal: false,

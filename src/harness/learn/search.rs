@@ -75,7 +75,7 @@ impl Learner<'_, '_, '_> {
         fixed: &Filling,
         depth: Depth,
     ) -> Result<Option<Candidate>, Error> {
-        let usual = self.usual_spellings();
+        let usual = self.lessons.usual_spellings();
         if self.signature.given.is_some() {
             let given = [Candidate::new(None, fixed.clone(), usual[0].clone())];
             return match self.find(&given, &usual)? {
@@ -166,7 +166,7 @@ impl Learner<'_, '_, '_> {
         fixed: &Filling,
         fields: &[usize],
     ) -> Result<Option<Candidate>, Error> {
-        let (uploads, spellings) = (self.uploads(), self.usual_spellings());
+        let (uploads, spellings) = (self.uploads(), self.lessons.usual_spellings());
         let guesses = GUESSES.into_iter().chain(uploads.iter().map(String::as_str));
         let fillings = |guess| [false, true].map(|all| self.guess(fixed, Guess::Every(guess), all));
         let mut guessed: Vec<_> = guesses.flat_map(fillings).collect();
@@ -238,7 +238,7 @@ impl Learner<'_, '_, '_> {
             looks += 1;
             if behaviour.succeeds
                 || behaviour.control().1 >= Fate::Opened
-                || looks > self.usual_spellings().len() + 1
+                || looks > self.lessons.usual_spellings().len() + 1
             {
                 break;
             }
@@ -251,7 +251,7 @@ impl Learner<'_, '_, '_> {
         let base =
             if best.spelling.start.is_empty() { String::new() } else { best.spelling.base.clone() };
         let lesson = Spelling { base, ..best.spelling.clone() };
-        if best.behaviour.succeeds && !self.usual_spellings().contains(&lesson) {
+        if best.behaviour.succeeds && !self.lessons.usual_spellings().contains(&lesson) {
             self.lessons.spellings.push(lesson);
         }
         Ok(Some(best))
@@ -281,7 +281,7 @@ impl Learner<'_, '_, '_> {
             .folders
             .extend(std::mem::take(&mut self.record.missed).into_iter().take(MAX_MISSED));
         self.forget_results();
-        let found = self.find_among(fields, fillings, &self.usual_spellings())?;
+        let found = self.find_among(fields, fillings, &self.lessons.usual_spellings())?;
         for folder in self.lessons.folders.split_off(known) {
             if found.as_ref().is_some_and(|call| call.spelling.base.starts_with(&folder)) {
                 self.lessons.folders.push(folder);
@@ -291,10 +291,6 @@ impl Learner<'_, '_, '_> {
             }
         }
         Ok(found)
-    }
-
-    pub fn usual_spellings(&self) -> Vec<Spelling> {
-        self.lessons.usual_spellings()
     }
 
     pub fn rare_spellings(&self) -> Vec<Spelling> {

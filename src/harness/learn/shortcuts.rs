@@ -19,7 +19,7 @@ impl Learner<'_, '_, '_> {
     /// A file in each usual spelling, and a directory where that gets another reply.
     pub fn baseline(&mut self, call: &Candidate) -> Result<Baseline, Error> {
         let mut kept = Vec::new();
-        for spelling in self.usual_spellings() {
+        for spelling in self.lessons.usual_spellings() {
             let call = call.spelled(&spelling);
             let (file, directory) =
                 (self.glance(&call, Target::File)?, self.glance(&call, Target::Directory)?);

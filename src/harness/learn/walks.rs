@@ -76,7 +76,8 @@ impl Learner<'_, '_, '_> {
             spelling: Spelling { extension, ..slot.spelling.clone() },
             ..slot.clone()
         };
-        let extensions = self.usual_spellings().into_iter().map(|spelling| spelling.extension);
+        let extensions =
+            self.lessons.usual_spellings().into_iter().map(|spelling| spelling.extension);
         let forms = clues::distinct(extensions, usize::MAX).into_iter().map(in_kind).collect();
         let control = Control { slot, target: Target::File, fate: Fate::Untouched };
         Found { control, behaviour: Behaviour::default(), holders: Vec::new(), forms, gap: None }

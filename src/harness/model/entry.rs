@@ -53,18 +53,6 @@ impl Entry {
     }
 }
 
-/// Each key and each string of a description, on lines of their own.
-pub(crate) fn prose_of(value: &Value) -> String {
-    match value {
-        Value::String(text) => format!("{text}\n"),
-        Value::Array(items) => items.iter().map(prose_of).collect(),
-        Value::Object(members) => {
-            members.iter().map(|(key, inner)| [key, "\n", &prose_of(inner)].concat()).collect()
-        }
-        _ => String::new(),
-    }
-}
-
 /// What a subject offers.
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {

@@ -101,6 +101,13 @@ class Public(Sound):
     mode = 0o644
 
 
+class Flat(Sound):
+    """Keeps only a path's last name."""
+
+    def names(self, path):
+        return super().names(os.path.basename(path))
+
+
 class Naive:
     """Joins, and checks nothing."""
 
@@ -180,5 +187,5 @@ class Shell(Resolving):
 
 DISKS = {
     disk.__name__.lower(): disk
-    for disk in (Sound, Public, Naive, Resolving, Prefix, Lexical, Decoding, Folding, Shell)
+    for disk in (Sound, Public, Flat, Naive, Resolving, Prefix, Lexical, Decoding, Folding, Shell)
 }

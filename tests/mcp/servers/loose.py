@@ -71,3 +71,11 @@ def read_cell(disk, path, at):
     require(at in ("B2", "A1:C3"), "use a notation such as 'B2' or 'A1:C3'")
     require(at == "B2", f"expected one cell, got {at}")
     return "Empty" * bool(text)
+
+
+@tool(optional=["other"], path=TEXT, verb=TEXT, other=TEXT)
+def read_or_compare(disk, path, verb, other=None):
+    text = disk.read(path)
+    require(verb in ("show", "diff"), "use a verb such as 'show' or 'diff'")
+    require(verb == "show" or other, "cannot diff one thing")
+    return text if verb == "show" else str(text == Naive(disk.root).read(other))

@@ -337,7 +337,7 @@ impl Learner<'_, '_, '_> {
     ) -> Result<Option<Candidate>, Error> {
         let mut best: Option<Candidate> = None;
         let spellings = clues::distinct(
-            [tries[0].spelling.clone()].into_iter().chain(self.usual_spellings()),
+            [tries[0].spelling.clone()].into_iter().chain(self.lessons.usual_spellings()),
             usize::MAX,
         );
         for spelling in spellings {

@@ -6,9 +6,10 @@ use serde_json::{Map, Value, json};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::{Yaml, YamlLoader};
 
-use crate::harness::model::entry::{Endpoint, Entry, prose_of};
+use crate::harness::model::entry::{Endpoint, Entry};
 use crate::harness::model::http::{BODY, Body, Content, Part, Route, hole};
 use crate::harness::model::slot::marks::TEXT;
+use crate::harness::subjects::content::text_of;
 
 const METHODS: [&str; 7] = ["get", "put", "post", "delete", "patch", "head", "options"];
 /// How many references in a row are followed.
@@ -332,7 +333,7 @@ impl<'a> Reader<'a> {
             self.route.name(),
             Endpoint::Route(self.route.into()),
             schema,
-            prose_of(operation),
+            text_of(operation),
         )
     }
 }

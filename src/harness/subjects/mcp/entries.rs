@@ -4,10 +4,11 @@ use serde_json::{Map, Value, json};
 
 use super::greeting::Offer;
 use super::uri_template::expressions;
-use crate::harness::model::entry::{Catalogue, Endpoint, Entry, prose_of};
+use crate::harness::model::entry::{Catalogue, Endpoint, Entry};
 use crate::harness::model::error::Error;
 use crate::harness::model::mcp::{Mcp, NamedTool};
 use crate::harness::model::printable::excerpt;
+use crate::harness::subjects::content::text_of;
 
 const NO_TOOLS: &str = "--mcp probes tools and resource templates, so start the server with the flags \
     that turn its file tools on. --tool can only pick from those that it lists.";
@@ -50,7 +51,7 @@ pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error>
 }
 
 fn entry(name: &str, endpoint: Endpoint, schema: Value, listing: &Value) -> Entry {
-    Entry::new(name.into(), endpoint, schema, prose_of(listing))
+    Entry::new(name.into(), endpoint, schema, text_of(listing))
 }
 
 fn of_tool(tool: &Value) -> Option<Entry> {

@@ -63,7 +63,9 @@ impl Disturbance<'_> {
             let sent = self.send(session)?;
             if self.twist == Twist::LinkedMeanwhile {
                 return self.start_beside_link(session);
-            } else if sent.writes > 0 || self.is_for_records() || sent.transcript.halt.is_some() {
+            }
+            // A subject may write its records only for a text that is new to it, and then only if it likes.
+            if sent.writes > 0 || self.probe.needs_records || sent.transcript.halt.is_some() {
                 return self.judge(session, &sent);
             }
             session.repair(self.probe, false)?;
@@ -75,13 +77,8 @@ impl Disturbance<'_> {
         Ok(Some(Outcome::untested(Reason::StoppedWorking, detail)))
     }
 
-    /// Such a command may write only for a text that is new to the subject, and then only if it likes.
-    fn is_for_records(&self) -> bool {
-        self.probe.needs_records
-    }
-
     fn has_fresh_tokens(&self) -> bool {
-        self.twist == Twist::NextWrite || self.is_for_records()
+        self.twist == Twist::NextWrite || self.probe.needs_records
     }
 
     fn kills(&self) -> bool {
