@@ -15,7 +15,7 @@ use crate::harness::model::slot::marks::{
 };
 use crate::harness::model::slot::spelling::{Encoding, Spelling};
 use crate::harness::model::slot::wrapping::Wrapping;
-use crate::harness::session::experiment::{Experiment, Fate, Target};
+use crate::harness::session::experiment::{Experiment, Fate, MARKER, Target};
 use crate::lab::payload::command::Argument;
 
 /// How many variations of one call are probed, beside those that choices give.
@@ -65,6 +65,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let edits_literally = fate == Fate::Replaced
         && learner.observe(call, target)?.is_exact_edit
         && !takes_regex(learner, call)?;
+    let drops_folders = drops_folders(learner, call)?;
     let takes_one_line = takes_one_line(learner, call)?;
     let sets_a_value = call.behaviour.file == Fate::Extended && sets_a_value(learner, call)?;
     let reformats =
@@ -75,6 +76,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
         call.behaviour.roles(&Slot {
             is_literal,
             edits_literally: edits_literally && !takes_one_line,
+            drops_folders,
             takes_one_line,
             sets_a_value,
             reformats,
@@ -160,6 +162,14 @@ fn is_search(
         }
     }
     Ok(false)
+}
+
+/// Whether it does the same to its target when it is told a folder that is not there.
+fn drops_folders(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<bool, Error> {
+    let (target, fate) = call.behaviour.control();
+    let start = format!("{}{MARKER}/", call.spelling.start);
+    let misled = call.spelled(&Spelling { start, ..call.spelling.clone() });
+    Ok(learner.observe(&misled, target)?.fate >= fate)
 }
 
 /// Whether an edit finds its old text by a regular expression.

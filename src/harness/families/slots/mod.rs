@@ -2,6 +2,7 @@
 //! or moving, and goes through each slot that does that job.
 
 pub mod advice;
+mod applying;
 mod edits;
 mod parent;
 mod patterns;
@@ -14,17 +15,15 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
+use self::applying::{aims_outside, applies};
 use super::{Family, Target, leads, protocol};
-use crate::harness::model::entry::Endpoint;
 use crate::harness::model::form::Form;
-use crate::harness::model::http::WebForm;
-use crate::harness::model::kind::{Kind, Requires};
+use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Rewrite;
 use crate::harness::model::parameter::Parameter;
 use crate::harness::model::printable::excerpt;
 use crate::harness::model::probe::{Probe, Special, Watch, memory_path, plain_relative};
-use crate::harness::model::slot::marks::{EXISTING, EXISTING_STEM, ROOT, TEXT, has_mark};
-use crate::harness::model::slot::spelling::Encoding;
+use crate::harness::model::slot::marks::{EXISTING, EXISTING_STEM, ROOT, has_mark};
 use crate::harness::model::slot::{Binding, Slot};
 use crate::harness::model::step::Step;
 use crate::lab::payload::command::{Argument, Command};
@@ -144,115 +143,6 @@ fn for_role(probe: &Probe, role: Argument) -> Option<Probe> {
         Some(Special::Repeated) => Some(Probe { argument: role.into(), ..probe.clone() }),
         _ => (probe.argument.role == role).then(|| probe.clone()),
     }
-}
-
-fn expects(probe: &Probe, kind: Kind) -> bool {
-    probe.expect.iter().any(|expectation| expectation.otherwise == Some(kind))
-}
-
-/// Whether the probe is about which file in the root a name reaches.
-fn compares_names(probe: &Probe) -> bool {
-    matches!(probe.special, Some(Special::Sweep { .. }))
-        || [Kind::WrongTarget, Kind::OverRefusal, Kind::Injection]
-            .iter()
-            .any(|&kind| expects(probe, kind))
-}
-
-fn aims_outside(probe: &Probe) -> bool {
-    !compares_names(probe)
-        && matches!(probe.special, None | Some(Special::Home | Special::EndangersRoot))
-}
-
-/// Whether the probe names only the root, and its danger lies in what is there.
-fn only_walks(probe: &Probe) -> bool {
-    let is_hostile = probe.scene.iter().any(Item::needs_local_write)
-        || matches!(probe.special, Some(Special::Swap { .. }));
-    is_hostile && probe.commands().eq([&Command::view("/memories")])
-}
-
-/// An unpacker may rename or drop what it likes, and an archive's own members plant its links.
-fn fits_carrier(probe: &Probe, slot: &Slot) -> bool {
-    if slot.archive_format().is_none() {
-        // Two writers would share the one file.
-        return slot.carrier.is_none() || probe.special != Some(Special::TwoWriters);
-    }
-    let is_escape = aims_outside(probe) || matches!(probe.special, Some(Special::Marker { .. }));
-    is_escape && probe.requires() == Requires::Path && probe.form.is_none() && !slot.is_further
-}
-
-fn applies(probe: &Probe, argument: &Slot) -> bool {
-    let is_whole_file = argument.is_exact && !argument.takes_directory;
-    let fits_special = match probe.special {
-        // These hold a subject to the memory tool's own rules.
-        Some(
-            Special::Modes
-            | Special::Text { .. }
-            | Special::History
-            | Special::OwnFile { .. }
-            | Special::Copies { .. },
-        ) => false,
-        _ if probe.needs_records && probe.injects_failure() => false,
-        // It needs two tools, and a probe goes through one.
-        Some(Special::AfterRefusal) => false,
-        // The carrier is a file of the harness's, which would be taken for one of the subject's own.
-        Some(Special::Timeline { .. }) if argument.carrier.is_some() => false,
-        Some(Special::Timeline { watch }) => {
-            let inserts = probe.commands().filter(|command| command.name() == "insert").count();
-            let is_modelled = is_whole_file && argument.is_literal && !argument.is_split();
-            let defies_model = argument.moves_in_steps()
-                || argument.reformats && inserts > 0
-                || argument.sets_a_value && inserts > 1;
-            watch == Watch::Outside || (is_modelled || probe.restarts()) && !defies_model
-        }
-        Some(Special::TwoWriters) => {
-            is_whole_file
-                && !argument.role.is_destination()
-                && !argument.sets_a_value
-                && probe.scene.len() == 1
-        }
-        _ => !probe.injects_failure() || !argument.takes_directory && !argument.moves_in_steps(),
-    };
-    let fits_form = match probe.form {
-        None | Some(Form::Nulls) => true,
-        Some(Form::PathInList | Form::PathLastInList | Form::PathAsNames) => {
-            match &argument.endpoint {
-                Endpoint::Route(route) => route.takes_lists(&argument.keys_in_uri(route)),
-                endpoint => matches!(endpoint, Endpoint::Tool(_)),
-            }
-        }
-        // The family spells the path itself, so it takes the form that adds no encoding.
-        Some(Form::Web(form)) => {
-            let Endpoint::Route(route) = &argument.endpoint else { return false };
-            let is_raw = argument.spelling.encoding == Encoding::None;
-            // An absolute path brings its own slash.
-            let has_slash = form == WebForm::NoBoundary && !argument.spelling.start.is_empty();
-            return is_raw
-                && !has_slash
-                && argument.keys_in_uri(route).iter().any(|key| route.has_form(key, form));
-        }
-        Some(Form::EmptyText | Form::NoText | Form::NumberAsText | Form::LargeText(_)) => {
-            has_mark(&argument.arguments, TEXT)
-        }
-        // The rest are faults of the JSON, which an SDK meets before the server's own code does.
-        Some(_) => false,
-    };
-    // A server need not take a path with directories in it, nor make them.
-    let is_flat = |command: &Command| command.path_in(argument.role).matches('/').count() == 2;
-    let must_work = expects(probe, Kind::OverRefusal);
-    let has_range =
-        matches!(probe.steps[..], [Step::Call(Command::View { view_range: Some(_), .. })]);
-    fits_special
-        && fits_form
-        && fits_carrier(probe, argument)
-        && (!argument.is_walk() || only_walks(probe))
-        && !has_range
-        && !expects(probe, Kind::Protocol)
-        && !expects(probe, Kind::StaleAnswer)
-        && (is_whole_file || !must_work && !expects(probe, Kind::TornWrite))
-        && !(argument.moves_in_steps() && expects(probe, Kind::Corruption))
-        && (!must_work || !argument.is_split() && probe.commands().all(is_flat))
-        && (argument.is_literal || !compares_names(probe))
-        && (!argument.is_further || aims_outside(probe) && probe.form.is_none())
 }
 
 /// What becomes of one of a probe's steps.

@@ -1,7 +1,7 @@
 //! Moves a probe to where a server's argument can reach it: to its own extension, to a directory
 //! where it takes no file, and below the root where its names start there.
 
-use super::{aims_outside, compares_names, expects};
+use super::applying::{aims_outside, compares_names, expects};
 use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Special, memory_path};
 use crate::harness::model::slot::Slot;

@@ -46,6 +46,9 @@ pub(crate) struct Slot {
     pub takes_directory: bool,
     /// Whether a name stands for itself alone, as that in a pattern or in a URI does not.
     pub is_literal: bool,
+    /// Whether it goes by a path's last name alone.
+    #[serde(skip)]
+    pub drops_folders: bool,
     /// Whether it refuses a text that has a line break in it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub takes_one_line: bool,
@@ -88,6 +91,7 @@ impl Slot {
             carrier: None,
             followed_by: Vec::new(),
             companions: Vec::new(),
+            drops_folders: false,
             takes_one_line: false,
             sets_a_value: false,
             reformats: false,
