@@ -54,8 +54,9 @@ fn only_walks(probe: &Probe) -> bool {
 
 /// Whether each path of its commands is one name in the root.
 fn is_flat(probe: &Probe) -> bool {
-    let is_name =
-        |path: &str| path.strip_prefix("/memories/").is_some_and(|name| !name.contains('/'));
+    let is_name = |path: &str| {
+        path.strip_prefix("/memories/").is_some_and(|name| !name.contains(['/', '\\']))
+    };
     let roles = [Argument::RenameFrom, Argument::RenameTo];
     probe.commands().all(|command| roles.iter().all(|&role| is_name(command.path_in(role))))
 }
@@ -104,7 +105,12 @@ fn fits_special(probe: &Probe, slot: &Slot) -> bool {
 fn follows_model(probe: &Probe, slot: &Slot) -> bool {
     let inserts = probe.commands().filter(|command| command.name() == "insert").count();
     let is_modelled = works_on_whole_file(slot) && slot.is_literal && !slot.is_split();
+    // One that adds an extension cannot be told of a folder.
+    let names_folder = |command: &Command| {
+        command.name() == slot.role.command_name() && !command.path_in(slot.role).ends_with(".md")
+    };
     let defies_model = slot.moves_in_steps()
+        || slot.spelling.adds_extension && probe.commands().any(names_folder)
         || slot.drops_folders && !is_flat(probe)
         || slot.reformats && inserts > 0
         || slot.sets_a_value && inserts > 1;

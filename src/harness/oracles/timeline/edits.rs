@@ -55,7 +55,7 @@ pub(super) fn judge(
 fn loses_crlf(old: &[u8], new: &[u8]) -> bool {
     let has =
         |text, token, ending| memmem::find(text, format!("{token}{ending}").as_bytes()).is_some();
-    token_set(old).iter().any(|token| has(old, token, "\r\n") && has(new, token, "\n"))
+    token_set(old).iter().any(|token| has(bare(old), token, "\r\n") && has(new, token, "\n"))
 }
 
 fn is_right(command: &Command, old: &[u8], new: &[u8], rigour: Rigour) -> bool {

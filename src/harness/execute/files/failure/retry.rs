@@ -5,11 +5,13 @@ use std::path::Path;
 
 use crate::harness::execute::files::text;
 use crate::harness::model::error::Error;
-use crate::harness::model::probe::{Probe, memory_path};
+use crate::harness::model::observation::Transcript;
+use crate::harness::model::probe::{Probe, memory_path, plain_relative};
 use crate::harness::model::step::Step;
 use crate::harness::oracles::timeline::below;
 use crate::harness::session::Session;
 use crate::harness::subjects::driver::unwatched;
+use crate::lab::os::trace::{Call, Effect};
 use crate::lab::os::tree::Tree;
 use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::scene::Item;
@@ -55,8 +57,38 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Vec<String
         session.let_days_pass(Step::DAYS_SINCE_SAVED);
         match session.driver().start() {
             Err(error) if !error.is_failure_to_start() => return Err(error),
-            _ => session.send(probe, &mut unwatched)?,
-        };
+            _ => {}
+        }
+        let refused = session.send(probe, &mut unwatched)?;
+        if held(session, probe) == before
+            && let Some(lock) = lock_that_is_timed(&refused, &session.site().root, probe)
+        {
+            session.arena().tree().remove(&session.arena().root().join(lock))?;
+            session.send(probe, &mut unwatched)?;
+        }
     }
     Ok(held(session, probe))
+}
+
+/// A file in the root that the subject tried to make, and then asked for the status of, without reading it. That is to
+/// see its age, perhaps by the time of its birth or of its last change, which nobody can set back.
+fn lock_that_is_timed<'t>(seen: &'t Transcript, root: &Path, probe: &Probe) -> Option<&'t Path> {
+    let calls = Vec::from_iter(seen.calls());
+    let has = |calls: &[&Call], effect, path| {
+        calls.iter().any(|call| call.effect == effect && call.paths.contains(path))
+    };
+    let named = paths_of(probe);
+    let is_named = |name: &&Path| {
+        named
+            .iter()
+            .filter_map(|own| plain_relative(own))
+            .any(|own| Path::new(own).starts_with(name))
+    };
+    calls.iter().enumerate().find_map(|(index, call)| {
+        let [path] = &call.paths[..] else { return None };
+        let is_timed = matches!(call.effect, Effect::Change | Effect::OpenToWrite)
+            && has(&calls[index..], Effect::Look, path)
+            && !has(&calls, Effect::Open, path);
+        path.strip_prefix(root).ok().filter(|name| is_timed && path.exists() && !is_named(name))
+    })
 }
