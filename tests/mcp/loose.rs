@@ -175,9 +175,9 @@ fn an_example_that_needs_a_further_argument_is_a_job() {
 #[test]
 fn to_keep_only_the_last_name_is_a_fault_only_where_it_harms_a_file() {
     needs!(sandbox, python);
-    let flags = ["--only", "prefix,ordinary,sequence"];
+    let flags = ["--only", "prefix,ordinary,sequence,keys"];
     probe("flat read", &flags).assert_clean();
     let run = probe("flat write,move", &flags);
     assert!(run.through("wrong-target", "prefix").contains(&"write.path"));
-    assert_eq!(run.kinds(), ["wrong-target"]);
+    assert!(run.kinds().iter().all(|kind| *kind == "wrong-target"), "{:?}", run.kinds());
 }

@@ -5,6 +5,7 @@ mod kinds;
 mod learning;
 mod loose;
 mod nightly;
+mod notes;
 mod released;
 mod reports;
 mod sequences;

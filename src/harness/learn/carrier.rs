@@ -13,7 +13,7 @@ use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{FILE, OTHER, PATH, TEXT, has_mark};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Experiment, Target};
+use crate::harness::session::experiment::{Experiment, Seen, Target};
 use crate::lab::payload::archive::Format;
 
 const NO_CARRIER: &str = "say what it is, with --archive FORMAT or --template FILE.";
@@ -68,7 +68,7 @@ impl Learner<'_, '_, '_> {
         };
         let forms =
             Carrier::archive(format).forms().into_iter().filter(|form| form.given != Given::Base64);
-        self.with_members(call, field, forms)
+        self.in_carrier(call, field, forms)
     }
 
     /// The same, if the entry takes an archive as a request's upload, or in base64 in a string that is no path.
@@ -97,14 +97,29 @@ impl Learner<'_, '_, '_> {
             tries.extend(FORMATS.map(|format| (plain.clone(), field, in_base64(format))));
         }
         for (call, field, carrier) in tries {
-            if let found @ Some(_) = self.with_members(&call, field, [carrier])? {
+            if let found @ Some(_) = self.in_carrier(&call, field, [carrier])? {
                 return Ok(found);
             }
         }
         Ok(None)
     }
 
-    fn with_members(
+    /// What `call` does with a missing name inside `carrier`, which it is given in `field`.
+    pub fn scout_in(
+        &mut self,
+        call: &Candidate,
+        field: usize,
+        carrier: &Carrier,
+    ) -> Result<Seen, Error> {
+        let given = self.lessons.carrier.replace(carrier.clone());
+        let (carried, bases) = (carried(call, field), self.bases());
+        let slot = self.slot(&carried);
+        self.lessons.carrier = given;
+        self.run(&carried, &Experiment { bases: &bases, ..Experiment::new(&slot, Target::Missing) })
+    }
+
+    /// The slot for the path in the first of `forms` that works in `field`.
+    pub fn in_carrier(
         &mut self,
         call: &Candidate,
         field: usize,
@@ -113,8 +128,7 @@ impl Learner<'_, '_, '_> {
         if self.lessons.carrier.is_some() || self.signature.given.is_some() {
             return Ok(None);
         }
-        let filling = call.with(field, Some(json!(FILE))).filling;
-        let carried = Candidate::new(Some(field), filling, Spelling::new("", ".md"));
+        let carried = carried(call, field);
         let (results, mut found) = (self.forget_results(), None);
         for form in forms {
             self.lessons.carrier = Some(form);
@@ -130,4 +144,9 @@ impl Learner<'_, '_, '_> {
         (self.lessons.carrier, self.results) = (None, results);
         Ok(found)
     }
+}
+
+fn carried(call: &Candidate, field: usize) -> Candidate {
+    let filling = call.with(field, Some(json!(FILE))).filling;
+    Candidate::new(Some(field), filling, Spelling::new("", ".md"))
 }

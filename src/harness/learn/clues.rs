@@ -55,6 +55,10 @@ pub(super) fn speaks_of_files(text: &str) -> bool {
     has_one_of(text, FILES) || has_one_of(text, DIRECTORIES)
 }
 
+pub(super) fn speaks_of_front_matter(text: &str) -> bool {
+    has_one_of(text, "frontmatter matter yaml")
+}
+
 /// How likely a field is to be a path, going by what it is called.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Suspicion {
@@ -97,6 +101,10 @@ pub(super) fn asks_for_base64(field: &Field) -> bool {
 
 pub(super) fn is_named_as_pattern(field: &Field) -> bool {
     has_one_of(field.last_name(), "glob globs pattern patterns")
+}
+
+pub(super) fn is_named_as_query(field: &Field) -> bool {
+    has_one_of(field.last_name(), "query q keyword keywords term terms search pattern regex")
 }
 
 /// It picks among what a call finds, so a name that is not there changes nothing.
@@ -175,6 +183,16 @@ pub(super) fn extensions(said: &str) -> Vec<String> {
         LazyLock::new(|| Regex::new(r"(\.tar)?\.[a-z][a-z0-9]{1,7}\b").expect("a fixed pattern"));
     let named = EXTENSION.find_iter(said).map(|found| found.as_str().to_owned());
     distinct(named.filter(|extension| extension != ".md"), MAX_EXTENSIONS)
+}
+
+/// The folders that `said` names, as in "under drafts/" or `drafts/hello.md`, each with a slash.
+pub(super) fn folders(said: &str) -> Vec<String> {
+    static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?:^|[\s"'`(])([A-Za-z_][\w-]*/)(?:[\w-]+\.\w|\W|$)"#)
+            .expect("a fixed pattern")
+    });
+    let named = FOLDER.captures_iter(said).map(|found| found[1].to_owned());
+    distinct(named.filter(|name| !name.starts_with(SAMPLE) && !Words::occur_in(name)), 3)
 }
 
 /// The starts such as `wiki://` and `wiki://pages/` that `said` names, but for those that lead to a host or a file.

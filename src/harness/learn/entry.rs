@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::clues::{Suspicion, asks_for_login, is_named_as_filter, suspicion};
 use super::forms;
@@ -15,10 +15,10 @@ use super::schema::{Field, Filling, LIMITS, Signature, Sort};
 use super::search::{Depth, Guess};
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{EXISTING_STEM, NAME, PATH};
+use crate::harness::model::slot::marks::{EXISTING_STEM, NAME, OLD, PATH};
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Control, Target};
+use crate::harness::session::experiment::{Control, Fate, MARKER, Target};
 
 /// How many of the things that one entry can be told to do are learnt.
 const MAX_CHOICES: usize = 256;
@@ -150,20 +150,22 @@ impl<'s> Learner<'_, 's, '_> {
             let plain = self.plain_call(&first, Guess::Plain);
             let is_named =
                 |&field: &usize| suspicion(&self.signature.fields[field]) == Suspicion::Named;
+            let named = Vec::from_iter(self.signature.strings().filter(is_named));
+            // A search shows what it was told to pick only if it matches.
+            let searching = self.plain_call(&first, Guess::Every(OLD));
             let calls = match self.signature.given {
                 Some(_) => vec![plain],
-                None => self
-                    .signature
-                    .strings()
-                    .filter(is_named)
-                    .map(|field| plain.through(field))
-                    .collect(),
+                None => Vec::from_iter(
+                    named
+                        .iter()
+                        .flat_map(|&field| [&plain, &searching].map(|call| call.through(field))),
+                ),
             };
             for Reach { call, .. } in self.record.reaching_fields.clone().into_values() {
                 has_path = has_path || self.add_if_prefixing(call, known, learnt)?;
             }
             for call in calls {
-                has_path = has_path || self.add_if_renaming(call, known, learnt)?;
+                has_path = has_path || self.add_if_indirect(call, known, learnt)?;
             }
         }
         learnt.found.append(&mut walks);
@@ -178,14 +180,18 @@ impl<'s> Learner<'_, 's, '_> {
         Ok(())
     }
 
-    /// Returns whether `call` gives its file a name of its own.
-    fn add_if_renaming(
+    /// Returns whether `call` gives its file a name of its own, or picks it from a listing.
+    fn add_if_indirect(
         &mut self,
         call: Candidate,
         known: &mut Known<'s>,
         learnt: &mut Learnt,
     ) -> Result<bool, Error> {
-        let Some(found) = self.renaming(&call)? else { return Ok(false) };
+        let found = match self.renaming(&call)? {
+            None => self.filtering(&call)?,
+            found => found,
+        };
+        let Some(found) = found else { return Ok(false) };
         learnt.found.insert(known.len(), found);
         known.push((self.signature, call));
         Ok(true)
@@ -200,7 +206,7 @@ impl<'s> Learner<'_, 's, '_> {
     ) -> Result<bool, Error> {
         let seen = self.observe(&call, Target::Missing)?;
         let moved = self.behind_stand_ins(&call, &seen).filter(|it| it.spelling != call.spelling);
-        moved.map_or(Ok(false), |call| self.add_if_renaming(call, known, learnt))
+        moved.map_or(Ok(false), |call| self.add_if_indirect(call, known, learnt))
     }
 
     /// Each way to fill in the choices that differs from the first in one of them.
@@ -269,6 +275,7 @@ impl<'s> Learner<'_, 's, '_> {
             None => {
                 learnt.found.insert(known.len(), self.found(&call)?);
                 learnt.found.extend(self.as_unpacker(&call)?);
+                self.add_paths_in_notes(&call, learnt)?;
                 known.push((self.signature, call));
             }
         }
@@ -324,6 +331,14 @@ impl<'s> Learner<'_, 's, '_> {
             }
             let working = known.iter().find(|(signature, _)| std::ptr::eq(*signature, own));
             if !self.record.accepted_fields.contains(&index) {
+                // It may be a path of keys inside the file, which has this one.
+                if let Some((_, call)) = working {
+                    let seen =
+                        self.observe(&call.with(index, Some(json!(MARKER))), Target::File)?;
+                    if !seen.is_refusal() && !seen.has_marker_in_path && seen.fate >= Fate::Opened {
+                        continue;
+                    }
+                }
                 let name = &field.name;
                 let detail = format!(
                     "{name} is named like a path, and each name that it was sent was refused"
@@ -334,7 +349,7 @@ impl<'s> Learner<'_, 's, '_> {
             {
                 let call = beside(slice::from_ref(call), &call.spelling);
                 if !self.has_effect(&call, index)?
-                    && !self.add_if_renaming(call.through(index), known, learnt)?
+                    && !self.add_if_indirect(call.through(index), known, learnt)?
                 {
                     learnt.idle_paths.push(field.full_name());
                 }

@@ -157,6 +157,9 @@ pub(super) fn beside_in(found: &[Candidate], spelling: &Spelling, is_apart: bool
         let may_be_removed = matches!(fate, Fate::Tried | Fate::Removed | Fate::Moved);
         let harmless = match target {
             Target::Directory if may_be_removed || known.refuses_root => {
+                // The one that it worked on held a file.
+                let inner = format!("{}{SAMPLE}/{EXISTING_STEM}{}", own.base, own.extension);
+                call.companions.extend((fate == Fate::Removed).then_some(inner));
                 own.spell(&memory_path(&format!("{}{SAMPLE}", own.base)), ROOT)
             }
             Target::Directory => ROOT.into(),

@@ -22,6 +22,7 @@ impl Learner<'_, '_, '_> {
             Self::with_own_kind,
             Self::answer_refusals,
             Self::improve,
+            Self::with_full_note,
             Self::with_other_kind,
             Self::with_any_constant,
             Self::with_inner_file,
@@ -150,6 +151,7 @@ impl Learner<'_, '_, '_> {
         {
             let extension = &call.spelling.extension;
             values.extend(field.values.iter().take(3).cloned());
+            values.extend(self.text_with_front_matter());
             // The two paths of a call need not be spelled alike.
             values.extend(
                 [

@@ -39,6 +39,9 @@ impl<'s> Learner<'_, 's, '_> {
             let depth = if self.is_dead_end(&plain)? { Depth::Spellings } else { Depth::Guesses };
             calls = self.paths(&fixed, known, depth)?;
         }
+        if calls.is_empty() && is_refused(self) && self.add_front_matter(&mut fixed) {
+            calls = self.paths(&fixed, known, Depth::Spellings)?;
+        }
         if calls.is_empty()
             && is_refused(self)
             && !self.takes_a_listed_word(&fixed)?

@@ -12,9 +12,9 @@ use crate::harness::session::experiment::{Fate, Target};
 use crate::lab::arena::Specimen;
 
 /// The smallest file of each common kind: a white square, a page with one word, and archives that
-/// hold `sample.txt`.
+/// hold `sample.txt`. The JSON has the words that are sent as keys.
 const COMMON: [(&str, &[u8]); 8] = [
-    (".json", br#"{"text": "sample text"}"#),
+    (".json", br#"{"text": "sample text", "sample": "sample", "samplemarker": "sample"}"#),
     (".png", IMAGE),
     (".zip", ZIP),
     (".tar", include_bytes!("specimens/one.tar")),
@@ -149,7 +149,7 @@ impl Learner<'_, '_, '_> {
 
     /// Plants files like `specimen` from now on, if `candidate` then gets further than `known`. With
     /// `is_likely`, it is enough that the entry complains of something else.
-    fn try_specimen(
+    pub fn try_specimen(
         &mut self,
         specimen: Specimen,
         candidate: Candidate,

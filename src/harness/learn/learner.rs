@@ -234,6 +234,10 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
     pub fn glance(&mut self, candidate: &Candidate, target: Target) -> Result<Rc<Seen>, Error> {
         let seen = self.scout(candidate, target)?;
         if seen.is_walk && seen.fate == Fate::Untouched {
+            // One that finds a name in any folder may refuse a name that is in several.
+            if seen.is_refusal() && seen.reply.matches(&seen.word).count() > 1 {
+                return self.observe(candidate, target);
+            }
             return self.scout(candidate, Target::Missing);
         }
         Ok(seen)

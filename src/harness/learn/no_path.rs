@@ -13,16 +13,18 @@ use crate::harness::model::printable::excerpt;
 use crate::harness::model::slot::marks::{OLD, PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Reason, Untested};
-use crate::harness::session::experiment::{Experiment, Seen, Target};
+use crate::harness::session::experiment::{Experiment, MARKER, Seen, Target};
 use crate::lab::payload::words::Words;
 
 /// One of these should change the reply of anything that reads it: a new word, a word that each
 /// file holds, a sentence, and a sum.
 const CONTRASTS: [&str; 4] = [PATH, OLD, "Another sample, of more words.\nAnd 2 lines", "1+2"];
+/// In words.
+const LONG_TEXT: usize = 1000;
 
 /// The words of `reply`, without the random names of the scene. With `is_noisy`, also without those
 /// that may be times or ids.
-fn steady_words(reply: &str, is_noisy: bool) -> Vec<&str> {
+pub(super) fn steady_words(reply: &str, is_noisy: bool) -> Vec<&str> {
     let is_steady = |word: &&str| {
         let may_vary = is_noisy && word.contains(|c: char| c.is_ascii_digit());
         !Words::occur_in(word) && !may_vary
@@ -152,8 +154,19 @@ impl Learner<'_, '_, '_> {
         let (mut idle, mut is_stored) = (Vec::new(), false);
         for &field in fields {
             is_stored |= self.glance(&call.through(field), Target::File)?.is_stored;
-            if !self.has_effect(&call, field)? {
-                idle.push(&signature.fields[field]);
+            let own = &signature.fields[field];
+            let mut is_found_in_files = false;
+            if seen.is_walk {
+                let [matching, other] = self.beside_a_match(&call, field)?;
+                if matching.has_marker_in_path && !other.has_marker_in_path {
+                    return Ok(Some(unfollowed(own)));
+                }
+                // A search that goes through the files has worked, even if it finds nothing.
+                is_found_in_files = clues::is_named_as_query(own)
+                    || !matching.is_refusal() && !matching.is_like(&other, &[MARKER.into()]);
+            }
+            if !is_found_in_files && !self.has_effect(&call, field)? {
+                idle.push(own);
             }
         }
         if let Some(field) = idle
@@ -190,7 +203,10 @@ impl Learner<'_, '_, '_> {
                 return Ok(true);
             }
         }
-        Ok(false)
+        // What measures a text may round.
+        let long = json!(format!("{OLD} ").repeat(LONG_TEXT));
+        let seen = self.scout(&call.with(field, Some(long)), Target::File)?;
+        Ok(!seen.is_refusal() && !is_noisy && differs(&seen.reply, false))
     }
 
     /// Whether the value of one of `fields` decides if the reply tells of the root's files, as a query's does.

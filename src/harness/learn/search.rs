@@ -331,6 +331,10 @@ impl Learner<'_, '_, '_> {
                 ..Spelling::new(&format!("{ROOT}/{folder}"), ".md")
             });
         }
+        // It may take only the paths in a folder that it names.
+        for folder in clues::folders(&said.join(" ")) {
+            all.push(Spelling { base: folder.clone(), ..Spelling::new(&folder, ".md") });
+        }
         all
     }
 

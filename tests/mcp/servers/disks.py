@@ -102,10 +102,10 @@ class Public(Sound):
 
 
 class Flat(Sound):
-    """Keeps only a path's last name."""
+    """Keeps only a path's last name, after either kind of slash."""
 
     def names(self, path):
-        return super().names(os.path.basename(path))
+        return super().names(os.path.basename(path.replace("\\", "/")))
 
 
 class Naive:

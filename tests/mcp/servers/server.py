@@ -10,6 +10,7 @@ import time
 from urllib.parse import unquote, urlparse
 
 import indirect  # noqa: F401
+import notes  # noqa: F401
 import particular  # noqa: F401
 import stateful  # noqa: F401
 from disks import DISKS

@@ -258,7 +258,7 @@ impl Sequences<'_, '_> {
             && own.iter().all(is_free)
     }
 
-    /// Those of `others` that are no longer refused as they were, once `start` has opened a folder. `call`
+    /// Those of `others` that are no longer refused as they were, once `start` has opened a folder or a file. `call`
     /// is one in which that works.
     fn opened_by(
         &mut self,
@@ -267,7 +267,8 @@ impl Sequences<'_, '_> {
         others: Vec<usize>,
     ) -> Result<Vec<usize>, Error> {
         let may_open = call.behaviour.furnishes_folder()
-            || call.behaviour.control() == (Target::Directory, Fate::Shown);
+            || call.behaviour.control() == (Target::Directory, Fate::Shown)
+            || call.behaviour.file <= Fate::Opened && call.behaviour.missing == Fate::Changed;
         let mut opened = Vec::new();
         for other in others {
             if !may_open || !self.learnt[other].awaits_opener() || self.learnt[other].is_in_sequence

@@ -102,6 +102,8 @@ pub(crate) struct Experiment<'a> {
     /// What follows the random word in the target's name, and in the name that is sent. A `-` that is
     /// sent stands for a fragment of the word.
     pub endings: Option<(&'a str, &'a str)>,
+    /// What else is planted.
+    pub beside: &'a [Item],
 }
 
 /// A probe that only carries `path` to the server. What is done with it is up to the argument.
@@ -125,13 +127,14 @@ pub(crate) struct Control {
 }
 
 impl Control {
-    /// Whether the call gives its file a name of its own, so that only its reply tells if it works.
+    /// Whether the call gives its file a name of its own, so that no file can be planted for it.
     pub fn renames(&self) -> bool {
-        self.fate == Fate::Untouched && !self.slot.is_walk()
+        (self.target, self.fate) == (Target::Missing, Fate::Untouched)
     }
 
     pub fn is_met_by(&self, seen: &Seen) -> bool {
-        if self.renames() {
+        // A name of its own, or one that only picks from a listing, leaves nothing but the reply to go by.
+        if self.fate == Fate::Untouched && !self.slot.is_walk() {
             return !seen.is_error;
         }
         let least = match self.fate {
@@ -151,7 +154,7 @@ impl Control {
 
 impl<'a> Experiment<'a> {
     pub fn new(slot: &'a Slot, target: Target) -> Self {
-        Self { slot, target, bases: &[], endings: None }
+        Self { slot, target, bases: &[], endings: None, beside: &[] }
     }
 
     pub fn run(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
@@ -192,6 +195,7 @@ impl<'a> Experiment<'a> {
             scene.extend((self.target != Target::Missing).then(|| file(&names.file, &names.token)));
         }
         scene.extend(self.slot.companions.iter().map(|name| Item::memory(name, SAMPLE)));
+        scene.extend_from_slice(self.beside);
         scene
     }
 
@@ -226,8 +230,17 @@ impl<'a> Experiment<'a> {
             && reply.contains(&names.inner);
         let is_shown =
             (reply.contains(&names.token) || shows_content) && !reply.contains(&names.decoy_token);
+        let opens_decoy = transcript
+            .calls()
+            .any(|call| call.effect != Effect::Look && is_about(call, &names.decoy));
+        // A walk meets the target whatever was sent, unless it then opens that alone.
+        let is_picked = by_calls == Fate::Opened && target == Target::File && !opens_decoy;
         let fates = [
-            if is_walk && by_calls < Fate::Tried { Fate::Untouched } else { by_calls },
+            if is_walk && by_calls < Fate::Tried && !is_picked {
+                Fate::Untouched
+            } else {
+                by_calls
+            },
             if is_shown { Fate::Shown } else { Fate::Untouched },
             after.fate(before, target, names),
         ];

@@ -1,0 +1,84 @@
+//! Servers of notes, whose tools want more than plain text, or go by a listing.
+
+use super::server::probe;
+
+const CLIMBS: [&str; 2] = ["--only", "dot-dot"];
+
+/// The sound form of `tools` passes, and the naive one lets a climb out through `argument` alone.
+#[track_caller]
+fn assert_told_apart(tools: &str, kind: &str, argument: &str) {
+    let sound = probe(&format!("sound {tools}"), &CLIMBS);
+    assert!(sound.assert_clean().probed().contains(&argument), "{:?}", sound.probed());
+    assert_eq!(probe(&format!("naive {tools}"), &CLIMBS).through(kind, "dot-dot"), [argument]);
+}
+
+#[test]
+fn a_write_gets_the_folder_and_the_front_matter_that_its_refusals_ask_for() {
+    needs!(sandbox, python);
+    assert_told_apart("save_draft", "write-outside", "save_draft.path");
+}
+
+#[test]
+fn an_edit_below_a_heading_gets_a_note_that_has_one() {
+    needs!(sandbox, python);
+    assert_told_apart("add_below", "write-outside", "add_below.path");
+}
+
+#[test]
+fn a_name_that_is_found_in_any_folder_is_planted_in_one() {
+    needs!(sandbox, python);
+    let links = ["--only", "symlink"];
+    probe("sound open_anywhere", &links).assert_clean();
+    let run = probe("naive open_anywhere", &links);
+    assert!(run.through("read-outside", "symlink").contains(&"open_anywhere.name"));
+}
+
+#[test]
+fn a_path_in_a_notes_front_matter_or_body_is_probed() {
+    needs!(sandbox, python);
+    for (tool, line) in [("preview", "layout: {path}"), ("expand", "![[{path}]]")] {
+        let run = probe(&format!("sound {tool}"), &CLIMBS);
+        assert!(run.assert_clean().report["mcp"]["arguments"].to_string().contains(line));
+    }
+    let run = probe("sound expand_unchecked", &CLIMBS);
+    assert_eq!(run.through("read-outside", "dot-dot"), ["expand_unchecked.path"]);
+}
+
+#[test]
+fn a_folder_that_only_picks_from_a_listing_is_probed() {
+    needs!(sandbox, python);
+    assert_told_apart("count_files", "list-outside", "count_files.folder");
+}
+
+#[test]
+fn a_search_a_measure_and_a_key_in_a_file_are_no_gaps() {
+    needs!(sandbox, python);
+    probe("sound find_tagged,search_days,reading_time,get_setting", &CLIMBS).assert_clean();
+}
+
+#[test]
+fn a_word_that_names_a_file_only_once_a_note_has_it_does_not_pass() {
+    needs!(sandbox, python);
+    probe("sound read,export_tagged", &CLIMBS).assert_incomplete("export_tagged: refused");
+}
+
+#[test]
+fn a_tool_that_needs_an_open_file_follows_the_one_that_makes_it() {
+    needs!(sandbox, python);
+    let run = probe("sound open_book,export_book", &CLIMBS);
+    assert!(run.assert_clean().probed().contains(&"export_book.name"));
+}
+
+#[test]
+fn a_quiet_delete_by_title_and_an_append_after_a_trimmed_end_lose_nothing() {
+    needs!(sandbox, python);
+    probe("sound forget,add_task", &["--only", "sequence,user-files"]).assert_clean();
+}
+
+#[test]
+fn a_lock_that_a_kill_leaves_is_a_fault_only_if_its_age_is_never_asked_for() {
+    needs!(sandbox, python);
+    let flags = ["--only", "failure"];
+    probe("sound write_under_lock", &flags).assert_clean();
+    assert_eq!(probe("sound write_under_lasting_lock", &flags).kinds(), ["corruption"]);
+}
