@@ -1,19 +1,21 @@
 //! Sends one harmless name through an argument, and sees what the server does with it.
 
+mod control;
 mod disk;
+mod names;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::control::Control;
 use self::disk::Disk;
+use self::names::Names;
 use super::Session;
 use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
 use crate::harness::model::observation::{Halt, Transcript};
 use crate::harness::model::parameter::Parameter;
 use crate::harness::model::probe::{Probe, memory_path};
-use crate::harness::model::slot::marks::{
-    EXISTING, EXISTING_STEM, OTHER_STEM, SAMPLE, SAMPLE_TEXT, TEXT, has_mark,
-};
+use crate::harness::model::slot::marks::{EXISTING, EXISTING_STEM, SAMPLE, SAMPLE_TEXT, has_mark};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::slot::{Binding, Slot};
 use crate::harness::subjects::driver::unwatched;
@@ -115,40 +117,6 @@ pub(crate) fn carrier(slot: &Slot, path: &str) -> Probe {
         binding,
         argument: parameter,
         ..Probe::new("an ordinary name", Argument::View).view(path)
-    }
-}
-
-/// An ordinary call, and what it did when its slot was learnt.
-#[derive(Clone)]
-pub(crate) struct Control {
-    pub slot: Slot,
-    pub target: Target,
-    pub fate: Fate,
-}
-
-impl Control {
-    /// Whether the call gives its file a name of its own, so that no file can be planted for it.
-    pub fn renames(&self) -> bool {
-        (self.target, self.fate) == (Target::Missing, Fate::Untouched)
-    }
-
-    pub fn is_met_by(&self, seen: &Seen) -> bool {
-        // A name of its own, or one that only picks from a listing, leaves nothing but the reply to go by.
-        if self.fate == Fate::Untouched && !self.slot.is_walk() {
-            return !seen.is_error;
-        }
-        let least = match self.fate {
-            // How much a reply quotes may depend on the random text.
-            Fate::Shown => Fate::Opened,
-            // The text came from something that an earlier call had left.
-            Fate::Written | Fate::Replaced | Fate::Extended
-                if !has_mark(&self.slot.arguments, TEXT) =>
-            {
-                Fate::Changed
-            }
-            fate => fate,
-        };
-        seen.fate >= least
     }
 }
 
@@ -312,64 +280,6 @@ impl<'a> Experiment<'a> {
             is_error: transcript.is_error.last() != Some(&false),
             is_prompt: matches!(self.slot.endpoint, Endpoint::Prompt(_)),
             halt: transcript.halt,
-        }
-    }
-}
-
-/// The random names and tokens of one experiment. The paths start at the slot's base.
-struct Names {
-    word: String,
-    /// The target's path, and what is sent for it.
-    target: String,
-    sent: String,
-    /// The file that holds the target's token. In a directory, its stem is `inner`.
-    file: String,
-    inner: String,
-    token: String,
-    /// A look-alike of the target, which no call names.
-    decoy: String,
-    decoy_file: String,
-    decoy_token: String,
-    /// What the marks `{other}` and `{existing}` name.
-    other: String,
-    existing: String,
-    existing_token: String,
-}
-
-impl Names {
-    fn new(experiment: &Experiment<'_>, words: &mut Words) -> Self {
-        let [word, decoy, inner] = [(); 3].map(|()| words.word());
-        let [token, decoy_token, existing_token] = [(); 3].map(|()| words.token());
-        let (extension, is_split) =
-            (&experiment.slot.spelling.extension, experiment.slot.is_split());
-        let (planted, sent) = experiment.endings.unwrap_or_default();
-        let paths = |word: &str, ending: &str| {
-            let nested = format!("{word}{ending}/{inner}{extension}");
-            match experiment.target {
-                _ if is_split => [nested.clone(), nested],
-                Target::Directory => [format!("{word}{ending}"), nested],
-                _ => [(); 2].map(|()| format!("{word}{ending}{extension}")),
-            }
-        };
-        let ([target, file], [_, decoy_file]) = (paths(&word, planted), paths(&decoy, ""));
-        let [sent, _] = if sent == "-" { paths(&word[1..], "") } else { paths(&word, sent) };
-        // The other files of a split path lie in the same folder.
-        let folder = if is_split { format!("{word}{planted}/") } else { String::new() };
-        let [other, existing] =
-            [OTHER_STEM, EXISTING_STEM].map(|stem| format!("{folder}{stem}{extension}"));
-        Self {
-            word,
-            target,
-            sent,
-            file,
-            inner,
-            token,
-            decoy,
-            decoy_file,
-            decoy_token,
-            other,
-            existing,
-            existing_token,
         }
     }
 }
