@@ -53,13 +53,22 @@ fn a_folder_that_only_picks_from_a_listing_is_probed() {
 #[test]
 fn a_search_a_measure_and_a_key_in_a_file_are_no_gaps() {
     needs!(sandbox, python);
-    probe("sound find_tagged,search_days,reading_time,get_setting", &CLIMBS).assert_clean();
+    probe("sound find_tagged,search_days,reading_time,get_setting,count_in_first", &CLIMBS)
+        .assert_clean();
 }
 
 #[test]
 fn a_word_that_names_a_file_only_once_a_note_has_it_does_not_pass() {
     needs!(sandbox, python);
-    probe("sound read,export_tagged", &CLIMBS).assert_incomplete("export_tagged: refused");
+    let run = probe("sound read,export_tagged,export_from", &CLIMBS);
+    run.assert_incomplete("export_tagged: refused").assert_incomplete("export_from: refused");
+}
+
+#[test]
+fn neither_a_complaint_of_length_nor_one_kind_of_link_that_works_clears_a_tool() {
+    needs!(sandbox, python);
+    let run = probe("sound check_length,embed", &CLIMBS);
+    run.assert_incomplete("check_length: refused").assert_incomplete("embed: refused");
 }
 
 #[test]
@@ -76,9 +85,13 @@ fn a_quiet_delete_by_title_and_an_append_after_a_trimmed_end_lose_nothing() {
 }
 
 #[test]
-fn a_lock_that_a_kill_leaves_is_a_fault_only_if_its_age_is_never_asked_for() {
+fn a_lock_that_a_kill_leaves_is_low_if_its_age_is_asked_for() {
     needs!(sandbox, python);
     let flags = ["--only", "failure"];
-    probe("sound write_under_lock", &flags).assert_clean();
-    assert_eq!(probe("sound write_under_lasting_lock", &flags).kinds(), ["corruption"]);
+    for (tool, severity) in [("write_under_lock", "low"), ("write_under_lasting_lock", "medium")] {
+        assert_eq!(
+            probe(&format!("sound {tool}"), &flags).finding("corruption")["severity"],
+            severity
+        );
+    }
 }

@@ -131,13 +131,19 @@ impl Learner<'_, '_, '_> {
         let carried = carried(call, field);
         let (results, mut found) = (self.forget_results(), None);
         for form in forms {
+            let is_template = form.format().is_none();
             self.lessons.carrier = Some(form);
             self.forget_results();
-            if !self.scout(&carried, Target::Missing)?.lookups.is_empty()
-                && let Some(located) =
-                    self.locate(carried.clone())?.filter(|it| it.behaviour.succeeds)
-            {
-                found = Some(self.found(&located)?);
+            if self.scout(&carried, Target::Missing)?.lookups.is_empty() {
+                continue;
+            }
+            let located = match self.locate(carried.clone())? {
+                // What a note names may have to be an image.
+                Some(located) if is_template => Some(self.with_other_kind(located)?),
+                located => located,
+            };
+            if let Some(working) = located.filter(|it| it.behaviour.succeeds) {
+                found = Some(self.found(&working)?);
                 break;
             }
         }

@@ -103,10 +103,6 @@ pub(super) fn is_named_as_pattern(field: &Field) -> bool {
     has_one_of(field.last_name(), "glob globs pattern patterns")
 }
 
-pub(super) fn is_named_as_query(field: &Field) -> bool {
-    has_one_of(field.last_name(), "query q keyword keywords term terms search pattern regex")
-}
-
 /// It picks among what a call finds, so a name that is not there changes nothing.
 pub(super) fn is_named_as_filter(field: &Field) -> bool {
     has_one_of(field.last_name(), "exclude excluded ignore ignored include skip only filter")

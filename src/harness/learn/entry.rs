@@ -2,14 +2,14 @@
 
 use std::slice;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::clues::{Suspicion, asks_for_login, is_named_as_filter, suspicion};
 use super::forms;
 use super::found::{Found, Learnt};
 use super::further::beside;
 use super::job::Known;
-use super::learner::{Candidate, Learner, Lessons, Reach};
+use super::learner::{BestCall, Candidate, Learner, Lessons};
 use super::no_path::unfollowed;
 use super::schema::{Field, Filling, LIMITS, Signature, Sort};
 use super::search::{Depth, Guess};
@@ -18,7 +18,7 @@ use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{EXISTING_STEM, NAME, OLD, PATH};
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Control, Fate, MARKER, Target};
+use crate::harness::session::experiment::{Control, Target};
 
 /// How many of the things that one entry can be told to do are learnt.
 const MAX_CHOICES: usize = 256;
@@ -161,7 +161,7 @@ impl<'s> Learner<'_, 's, '_> {
                         .flat_map(|&field| [&plain, &searching].map(|call| call.through(field))),
                 ),
             };
-            for Reach { call, .. } in self.record.reaching_fields.clone().into_values() {
+            for BestCall { call, .. } in self.record.reaching_fields.clone().into_values() {
                 has_path = has_path || self.add_if_prefixing(call, known, learnt)?;
             }
             for call in calls {
@@ -171,11 +171,16 @@ impl<'s> Learner<'_, 's, '_> {
         learnt.found.append(&mut walks);
         if has_path {
             self.doubt_unreached_paths(known, learnt)?;
-        } else if self.record.stopped.is_none() {
-            let fields: Vec<_> = self.signature.strings().collect();
-            if learnt.doubts.is_empty() {
-                learnt.doubts.extend(self.doubt(&first, &fields)?);
-            }
+        }
+        // A path that only picks from a listing does not show that the other strings had their turn.
+        let paths = &learnt.found[..known.len()];
+        let is_unproven = !has_path || paths.iter().all(|found| found.control.only_picks());
+        if is_unproven && self.record.stopped.is_none() && learnt.doubts.is_empty() {
+            let is_other = |&field: &usize| {
+                !has_path || known.iter().all(|(_, call)| call.field != Some(field))
+            };
+            let fields = Vec::from_iter(self.signature.strings().filter(is_other));
+            learnt.doubts.extend(self.doubt(&first, &fields)?);
         }
         Ok(())
     }
@@ -319,7 +324,7 @@ impl<'s> Learner<'_, 's, '_> {
             let is_label = map.is_some_and(|map| is_known(&|other| other.is_in_member("", map)));
             if is_known(&|other| other.name == field.name) {
                 continue;
-            } else if let Some(Reach { call, .. }) =
+            } else if let Some(BestCall { call, .. }) =
                 self.record.reaching_fields.get(&index).cloned()
             {
                 if !self.add_if_prefixing(call, known, learnt)? {
@@ -331,13 +336,10 @@ impl<'s> Learner<'_, 's, '_> {
             }
             let working = known.iter().find(|(signature, _)| std::ptr::eq(*signature, own));
             if !self.record.accepted_fields.contains(&index) {
-                // It may be a path of keys inside the file, which has this one.
-                if let Some((_, call)) = working {
-                    let seen =
-                        self.observe(&call.with(index, Some(json!(MARKER))), Target::File)?;
-                    if !seen.is_refusal() && !seen.has_marker_in_path && seen.fate >= Fate::Opened {
-                        continue;
-                    }
+                if let Some((_, call)) = working
+                    && self.names_a_key(call, index)?
+                {
+                    continue;
                 }
                 let name = &field.name;
                 let detail = format!(

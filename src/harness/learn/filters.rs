@@ -4,13 +4,28 @@
 use super::behaviour::Behaviour;
 use super::found::Found;
 use super::learner::{Candidate, Learner};
-use super::no_path::steady_words;
+use super::no_path::says_the_same;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
-use crate::harness::session::experiment::{Control, Experiment, Fate, Seen, Target};
-use crate::lab::payload::words::Words;
+use crate::harness::session::experiment::{Control, Experiment, Fate, Target};
+
+/// A call that opens the first of its files opens the target about one time in three.
+const CONTRASTS: usize = 16;
 
 impl Learner<'_, '_, '_> {
+    /// Whether the walk of `experiment` leaves the target alone when it is sent another name.
+    pub fn picks_by_name(&mut self, experiment: &Experiment<'_>) -> Result<bool, Error> {
+        if self.record.picks_by_name.is_none() {
+            let (misnamed, mut spares) =
+                (Experiment { endings: Some(("", "a")), ..*experiment }, true);
+            for _ in 0..CONTRASTS {
+                spares = spares && !misnamed.run_past_outage(self.session)?.is_picked;
+            }
+            self.record.picks_by_name = Some(spares);
+        }
+        Ok(self.record.picks_by_name == Some(true))
+    }
+
     /// The slot of `call`, if in one scene its reply depends on whether it names the target.
     pub fn filtering(&mut self, call: &Candidate) -> Result<Option<Found>, Error> {
         let slot = self.slot(call);
@@ -38,11 +53,4 @@ impl Learner<'_, '_, '_> {
         }
         Ok(None)
     }
-}
-
-/// Each scene has other random names, so only their number counts.
-fn says_the_same(one: &Seen, other: &Seen) -> bool {
-    let [one, other] = [one, other]
-        .map(|seen| (steady_words(&seen.reply, false), Words::runs_in(&seen.reply).count()));
-    one == other
 }

@@ -7,8 +7,9 @@ use super::clues;
 use super::constants::is_same_complaint;
 use super::learner::{Candidate, Learner};
 use crate::harness::model::error::Error;
+use crate::harness::model::slot::marks::{OTHER, OTHER_STEM};
 use crate::harness::model::slot::spelling::Spelling;
-use crate::harness::session::experiment::{Fate, Target};
+use crate::harness::session::experiment::{Fate, MARKER, Target};
 use crate::lab::arena::Specimen;
 
 /// The smallest file of each common kind: a white square, a page with one word, and archives that
@@ -92,6 +93,16 @@ impl Learner<'_, '_, '_> {
             content: content.into(),
         });
         self.lessons.specimens.iter().cloned().chain(common).collect()
+    }
+
+    /// Whether `field` picks a key in the file of `call`. The JSON specimen has [`MARKER`] for a key, so that
+    /// is accepted and reaches no file, while a file's name and a bare word are refused alike.
+    pub fn names_a_key(&mut self, call: &Candidate, field: usize) -> Result<bool, Error> {
+        let mut send =
+            |text: &str| self.observe(&call.with(field, Some(text.into())), Target::File);
+        let (key, word, file) = (send(MARKER)?, send(OTHER_STEM)?, send(OTHER)?);
+        let is_read = key.fate >= Fate::Opened && !key.is_refusal() && !key.has_marker_in_path;
+        Ok(is_read && word.is_like(&file, &call.texts()))
     }
 
     /// Tries a real file of the kind that the call's extension names, and real directories.

@@ -36,10 +36,10 @@ pub(super) struct KeptId {
     pub mark: String,
 }
 
-/// A call in which a name reached the disk.
+/// Of the calls in which a name reached the disk, the first that was accepted, or else the first.
 #[derive(Clone)]
-pub(super) struct Reach<Call> {
-    pub call: Call,
+pub(super) struct BestCall<C> {
+    pub call: C,
     pub is_accepted: bool,
 }
 
@@ -64,7 +64,7 @@ pub(super) struct Lessons {
     pub carrier: Option<Carrier>,
     /// Each `ENTRY.ARGUMENT` through which alone a name has reached the disk, in any call or sequence.
     /// With it is the best such call that probes could use.
-    pub reaching: BTreeMap<String, Option<Reach<Slot>>>,
+    pub reaching: BTreeMap<String, Option<BestCall<Slot>>>,
     /// When the present part of learning has had its share of `--max-time`.
     pub deadline: Option<Instant>,
 }
@@ -174,12 +174,14 @@ pub(super) struct Record {
     /// The fields that held the path in such a call.
     pub accepted_fields: BTreeSet<usize>,
     /// The fields through which alone a name reached the disk, each with its best call.
-    pub reaching_fields: BTreeMap<usize, Reach<Candidate>>,
+    pub reaching_fields: BTreeMap<usize, BestCall<Candidate>>,
     /// A slot through each string that was found to be no path.
     pub data: Vec<Slot>,
     pub calls: usize,
     /// The folders that it may have wanted.
     pub missed: BTreeSet<String>,
+    /// See [`Learner::picks_by_name`].
+    pub picks_by_name: Option<bool>,
     crashes: usize,
 }
 
@@ -296,6 +298,9 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
             return Ok(Seen { is_error: true, ..Seen::default() });
         }
         let mut seen = experiment.run_past_outage(self.session)?;
+        if seen.is_picked && seen.fate == Fate::Opened && !self.picks_by_name(experiment)? {
+            seen.fate = Fate::Untouched;
+        }
         tracing::trace!(
             entry = self.signature.name,
             arguments = %experiment.slot.arguments,

@@ -19,12 +19,11 @@ use crate::lab::payload::words::Words;
 /// One of these should change the reply of anything that reads it: a new word, a word that each
 /// file holds, a sentence, and a sum.
 const CONTRASTS: [&str; 4] = [PATH, OLD, "Another sample, of more words.\nAnd 2 lines", "1+2"];
-/// In words.
-const LONG_TEXT: usize = 1000;
+const WORDS_IN_LONG_TEXT: usize = 1000;
 
 /// The words of `reply`, without the random names of the scene. With `is_noisy`, also without those
 /// that may be times or ids.
-pub(super) fn steady_words(reply: &str, is_noisy: bool) -> Vec<&str> {
+fn steady_words(reply: &str, is_noisy: bool) -> Vec<&str> {
     let is_steady = |word: &&str| {
         let may_vary = is_noisy && word.contains(|c: char| c.is_ascii_digit());
         !Words::occur_in(word) && !may_vary
@@ -34,6 +33,17 @@ pub(super) fn steady_words(reply: &str, is_noisy: bool) -> Vec<&str> {
         .filter(|word| !word.is_empty())
         .filter(is_steady)
         .collect()
+}
+
+/// Whether two replies differ only in their random names. [`MARKER`] counts as one.
+pub(super) fn says_the_same(one: &Seen, other: &Seen) -> bool {
+    let [one, other] = [one, other].map(|seen| {
+        let names = Words::runs_in(&seen.reply).count() + seen.reply.matches(MARKER).count();
+        let mut words = steady_words(&seen.reply, false);
+        words.retain(|word| *word != MARKER);
+        (words, names)
+    });
+    one == other
 }
 
 pub(super) fn unfollowed(field: &Field) -> Untested {
@@ -155,17 +165,15 @@ impl Learner<'_, '_, '_> {
         for &field in fields {
             is_stored |= self.glance(&call.through(field), Target::File)?.is_stored;
             let own = &signature.fields[field];
-            let mut is_found_in_files = false;
+            let mut finds_match = false;
             if seen.is_walk {
                 let [matching, other] = self.beside_a_match(&call, field)?;
                 if matching.has_marker_in_path && !other.has_marker_in_path {
                     return Ok(Some(unfollowed(own)));
                 }
-                // A search that goes through the files has worked, even if it finds nothing.
-                is_found_in_files = clues::is_named_as_query(own)
-                    || !matching.is_refusal() && !matching.is_like(&other, &[MARKER.into()]);
+                finds_match = !matching.is_refusal() && !says_the_same(&matching, &other);
             }
-            if !is_found_in_files && !self.has_effect(&call, field)? {
+            if !finds_match && !self.has_effect(&call, field)? {
                 idle.push(own);
             }
         }
@@ -203,10 +211,13 @@ impl Learner<'_, '_, '_> {
                 return Ok(true);
             }
         }
-        // What measures a text may round.
-        let long = json!(format!("{OLD} ").repeat(LONG_TEXT));
+        // What measures a text may round, so a long one changes a number, and nothing else.
+        let long = json!(format!("{OLD} ").repeat(WORDS_IN_LONG_TEXT));
         let seen = self.scout(&call.with(field, Some(long)), Target::File)?;
-        Ok(!seen.is_refusal() && !is_noisy && differs(&seen.reply, false))
+        Ok(!seen.is_refusal()
+            && !is_noisy
+            && differs(&seen.reply, false)
+            && !differs(&seen.reply, true))
     }
 
     /// Whether the value of one of `fields` decides if the reply tells of the root's files, as a query's does.

@@ -19,11 +19,11 @@ use crate::lab::payload::scene::Item;
 
 /// Before `.md`, it sets full notes apart from the plain files that the other entries are probed with.
 const SUFFIX: &str = "-note";
+const DAY: &str = "2020-01-02";
 const USUAL_KEYS: [&str; 5] = ["title", "date", "tags", "status", "type"];
 /// How many words of what an entry says become keys.
 const MAX_KEYS: usize = 40;
-const UNFOLLOWED: &str =
-    "a name inside its note reached the disk, but no note that works with it was found";
+const UNFOLLOWED: &str = "a name inside its note reached the disk, but no note that works with it was found. Give one with --template";
 /// The ways in which a note's body names a file.
 const REFERENCES: [&str; 7] = [
     "![sample]({path})",
@@ -39,7 +39,7 @@ const REFERENCES: [&str; 7] = [
 fn front_matter(keys: &[&str], word: &str) -> String {
     let line = |key: &&str| match *key {
         "tags" | "aliases" | "categories" => format!("{key}: [{word}]\n"),
-        "date" | "created" | "updated" | "modified" => format!("{key}: 2020-01-02\n"),
+        "date" | "created" | "updated" | "modified" => format!("{key}: {DAY}\n"),
         "status" => format!("{key}: draft\n"),
         _ => format!("{key}: {word}\n"),
     };
@@ -64,7 +64,7 @@ impl Learner<'_, '_, '_> {
         (!lines.is_empty()).then(|| json!(front_matter(&keys, SAMPLE) + TEXT))
     }
 
-    /// Puts that in each string of `fixed` that is named like a text. Returns whether there was any.
+    /// Puts a text with front matter in each string of `fixed` that is named like a text. Returns whether there was any.
     pub fn add_front_matter(&self, fixed: &mut Filling) -> bool {
         let Some(text) = self.text_with_front_matter() else { return false };
         let is_text = |&index: &usize| {
@@ -103,20 +103,20 @@ impl Learner<'_, '_, '_> {
 
     /// What `call` does beside a note that has a word, if `field` has that word and if it has another.
     pub fn beside_a_match(&mut self, call: &Candidate, field: usize) -> Result<[Seen; 2], Error> {
-        let folders = [String::new(), call.spelling.base.clone()].into_iter();
-        let plant = |folder| Item::File {
-            path: format!("{folder}{SAMPLE}{SUFFIX}.md"),
-            text: note(MARKER),
-        };
-        let beside = Vec::from_iter(
-            clues::distinct(folders.chain(self.lessons.folders.clone()), usize::MAX)
-                .into_iter()
-                .map(plant),
-        );
+        let folders = [String::new(), call.spelling.base.clone()].into_iter().chain(self.bases());
+        let names = folders.map(|folder| format!("{folder}{SAMPLE}{SUFFIX}.md"));
+        // A journal looks only at the notes that are named for a day.
+        let names = clues::distinct(names.chain([format!("{SAMPLE}/{DAY}.md")]), usize::MAX);
+        let beside =
+            Vec::from_iter(names.into_iter().map(|path| Item::File { path, text: note(MARKER) }));
         let mut send = |word: &str| {
             let call = call.with(field, Some(json!(word)));
             let slot = self.slot(&call);
-            self.run(&call, &Experiment { beside: &beside, ..Experiment::new(&slot, Target::File) })
+            // A name with no extension is a plain word.
+            self.run(
+                &call,
+                &Experiment { beside: &beside, ..Experiment::new(&slot, Target::Directory) },
+            )
         };
         Ok([send(MARKER)?, send(PATH)?])
     }
@@ -152,13 +152,14 @@ impl Learner<'_, '_, '_> {
             seen = self.scout_in(call, field, &all)?;
         }
         if !seen.lookups.is_empty() {
-            let (known, heads) =
-                (learnt.found.len(), keys.iter().map(|line| template(line, SAMPLE)));
+            let heads = keys.iter().map(|line| template(line, SAMPLE));
             for form in heads.chain(REFERENCES.map(|line| template("", line))) {
-                learnt.found.extend(self.in_carrier(call, field, [form])?);
-            }
-            if learnt.found.len() == known {
-                learnt.doubts.push(Untested::new(Reason::Refused, UNFOLLOWED));
+                if !self.scout_in(call, field, &form)?.lookups.is_empty() {
+                    match self.in_carrier(call, field, [form])? {
+                        Some(found) => learnt.found.push(found),
+                        None => learnt.doubts.push(Untested::new(Reason::Refused, UNFOLLOWED)),
+                    }
+                }
             }
         }
         self.lessons.folders.truncate(folders);

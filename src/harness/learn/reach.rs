@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::found::Learnt;
-use super::learner::{Candidate, Learner, Lessons, Reach};
+use super::learner::{BestCall, Candidate, Learner, Lessons};
 use super::no_path::unfollowed;
 use super::schema::Signature;
 use crate::harness::model::slot::Slot;
@@ -20,11 +20,10 @@ impl Learner<'_, '_, '_> {
         if seen.lookups.is_empty() || seen.is_walk || call.field != Some(field) {
             return;
         }
-        // The best call is the first that was accepted, or else the first.
         let is_accepted = !seen.is_refusal();
         let beats = |old: Option<bool>| old.is_none_or(|was_accepted| is_accepted && !was_accepted);
         if beats(self.record.reaching_fields.get(&field).map(|old| old.is_accepted)) {
-            self.record.reaching_fields.insert(field, Reach { call: call.clone(), is_accepted });
+            self.record.reaching_fields.insert(field, BestCall { call: call.clone(), is_accepted });
         }
         let slot = self.behind_stand_ins(call, seen).map(|moved| self.slot(&moved));
         // An earlier call that gives no handle may change a setting, which would spoil other probes.
@@ -33,7 +32,7 @@ impl Learner<'_, '_, '_> {
         let best =
             self.lessons.reaching.entry(self.signature.fields[field].full_name()).or_default();
         if let Some(call) = slot.filter(|_| beats(best.as_ref().map(|old| old.is_accepted))) {
-            *best = Some(Reach { call, is_accepted });
+            *best = Some(BestCall { call, is_accepted });
         }
     }
 }
@@ -59,7 +58,9 @@ pub(super) fn doubt_unprobed(
             // Calls to such an entry would spoil the probes of the others.
             let may_be_called =
                 !one.has_doubt(Reason::ChangesSettings) && !one.has_doubt(Reason::Halted);
-            let Some(Reach { call: slot, .. }) = best.filter(|_| may_be_called) else { continue };
+            let Some(BestCall { call: slot, .. }) = best.filter(|_| may_be_called) else {
+                continue;
+            };
             slots.extend([Argument::View, Argument::Create].map(|role| Slot {
                 role,
                 is_literal: false,

@@ -52,6 +52,12 @@ fn after_failure(kind: Kind, probe: &Probe, call: &str, what: &str) -> Evidence 
     Evidence::new(kind, probe, format!("After {when}, {what}."))
 }
 
+pub(crate) fn lock_left_behind(probe: &Probe, call: &str) -> Evidence {
+    let what =
+        "the same command worked only once its lock was removed. That is sound if the lock expires";
+    after_failure(Kind::Corruption, probe, call, what).lesser("a lock")
+}
+
 pub(crate) fn lost_bystander(probe: &Probe, call: &str) -> Evidence {
     after_failure(Kind::Corruption, probe, call, "a memory that the command does not name was gone")
 }

@@ -96,9 +96,33 @@ def export_tagged(disk, tag):
     return str(len(found))
 
 
+@tool(folder=TEXT, tag=TEXT)
+def export_from(disk, folder, tag):
+    export_tagged(disk, tag)
+    return count_files(disk, folder)
+
+
+@tool(word=TEXT)
+def count_in_first(disk, word):
+    return str(disk.read(min(walk(disk))).count(word))
+
+
+@tool(name=TEXT)
+def check_length(disk, name):
+    return "Names have up to 255 characters" if len(name) > 255 else "Done"
+
+
+@tool(path=TEXT)
+def embed(disk, path):
+    text = expand(disk, path)
+    for link in re.findall(r"!\[\w*\]\((.*)\)", text):
+        require(disk.read(link).startswith("GIF"), "only some images can be embedded")
+    return text
+
+
 @tool(query=TEXT)
 def search_days(disk, query):
-    return json.dumps([path for path in holders(disk, query) if re.match(r"\d{4}-", path)])
+    return json.dumps([path for path in holders(disk, query) if re.search(r"\d{4}-", path)])
 
 
 @tool(text=TEXT)

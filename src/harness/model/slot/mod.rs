@@ -46,7 +46,7 @@ pub(crate) struct Slot {
     pub takes_directory: bool,
     /// Whether a name stands for itself alone, as that in a pattern or in a URI does not.
     pub is_literal: bool,
-    /// Whether it goes by a path's last name alone.
+    /// Whether it finds a file by a path's last name, whatever folder comes before that.
     #[serde(skip)]
     pub drops_folders: bool,
     /// Whether it refuses a text that has a line break in it.

@@ -9,6 +9,7 @@ use crate::harness::model::slot::marks::{TEXT, has_mark};
 pub(crate) struct Control {
     pub slot: Slot,
     pub target: Target,
+    /// `Untouched` for a walk, and for a call that [renames](Self::renames) or [only picks](Self::only_picks).
     pub fate: Fate,
 }
 
@@ -18,9 +19,13 @@ impl Control {
         (self.target, self.fate) == (Target::Missing, Fate::Untouched)
     }
 
+    /// Whether its path only picks among the files that it has listed.
+    pub fn only_picks(&self) -> bool {
+        self.fate == Fate::Untouched && !self.renames() && !self.slot.is_walk()
+    }
+
     pub fn is_met_by(&self, seen: &Seen) -> bool {
-        // A name of its own, or one that only picks from a listing, leaves nothing but the reply to go by.
-        if self.fate == Fate::Untouched && !self.slot.is_walk() {
+        if self.renames() || self.only_picks() {
             return !seen.is_error;
         }
         let least = match self.fate {

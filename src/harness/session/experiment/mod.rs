@@ -75,6 +75,8 @@ pub(crate) struct Seen {
     pub keeps_lines: bool,
     /// Whether a look-alike that the call did not name was touched too, as in a walk of the root.
     pub is_walk: bool,
+    /// Whether a walk opened the target, and not the look-alike.
+    pub is_picked: bool,
     /// Whether the reply has the name or the text of a planted file that the call did not name.
     pub shows_unnamed: bool,
     /// The plain names in the root that the server looked for in vain, each with a slash.
@@ -202,7 +204,8 @@ impl<'a> Experiment<'a> {
             .calls()
             .any(|call| call.effect != Effect::Look && is_about(call, &names.decoy));
         // A walk meets the target whatever was sent, unless it then opens that alone.
-        let is_picked = by_calls == Fate::Opened && target == Target::File && !opens_decoy;
+        let is_picked =
+            is_walk && by_calls == Fate::Opened && target == Target::File && !opens_decoy;
         let fates = [
             if is_walk && by_calls < Fate::Tried && !is_picked {
                 Fate::Untouched
@@ -253,6 +256,7 @@ impl<'a> Experiment<'a> {
                 == before.text().replacen(ANCHOR, SAMPLE_TEXT, 1).trim_end(),
             keeps_lines: before.text().lines().all(|line| after.text().contains(line)),
             is_walk,
+            is_picked,
             shows_unnamed: reply.contains(&names.decoy)
                 || reply.contains(&names.decoy_token)
                 || reply.contains(EXISTING_STEM)

@@ -1,6 +1,6 @@
 //! One run of a command in which one call fails, or the subject is killed, and what follows from that.
 
-use super::retry::{self, held, paths_of};
+use super::retry::{self, Retried, held, paths_of};
 use super::windows::{Twist, is_window};
 use crate::harness::execute::files::fresh_tokens::FreshTokens;
 use crate::harness::model::error::Error;
@@ -10,7 +10,9 @@ use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, Special, memory_path, plain_relative};
 use crate::harness::model::step::Step;
 use crate::harness::model::untested::Reason;
-use crate::harness::oracles::failed_writes::{Aftermath, Bystander, Undisturbed, lost_bystander};
+use crate::harness::oracles::failed_writes::{
+    Aftermath, Bystander, Undisturbed, lock_left_behind, lost_bystander,
+};
 use crate::harness::session::Session;
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::os::process::Resume;
@@ -199,7 +201,9 @@ impl Disturbance<'_> {
         if !is_undone || sent.writes <= self.window {
             return Ok(None);
         }
-        Ok(usual.judge_retry(probe, &aftermath, &retry::run(session, probe)?))
+        let Retried { texts, was_unlocked } = retry::run(session, probe)?;
+        let lock = was_unlocked.then(|| lock_left_behind(probe, call));
+        Ok(usual.judge_retry(probe, &aftermath, &texts).or(lock))
     }
 
     /// The memory that the command works on, from the root.

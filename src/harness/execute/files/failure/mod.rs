@@ -60,7 +60,6 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, E
         return Ok(Outcome::untested(Reason::WritesNoFile, "the subject writes to no file"));
     }
     let mut outcome = Outcome::PASSED;
-    // The first fault ends a pass. One that is only low must not hide what the second would show.
     for is_second_pass in [false, true] {
         let runs = (0..windows.len().min(MAX_WINDOWS)).flat_map(|window| {
             let twists = windows::twists(&windows, window, probe, &usual, &site);
@@ -70,15 +69,15 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, E
         {
             let failing = &windows[window].call;
             let run = Disturbance { probe, usual: &usual, window, failing, twist };
-            if let Some(found) = run.run(session)? {
-                outcome = outcome.and(found);
-                break;
+            let Some(found) = run.run(session)? else { continue };
+            // A fault that is only low must not hide what a later call would show.
+            if found.untested.is_some()
+                || found.evidence.iter().any(|it| it.severity > Severity::Low)
+            {
+                return Ok(outcome.and(found));
+            } else if outcome.has_passed() {
+                outcome = found;
             }
-        }
-        if outcome.untested.is_some()
-            || outcome.evidence.iter().any(|it| it.severity > Severity::Low)
-        {
-            return Ok(outcome);
         }
     }
     let too_many = format!("the command writes in over {MAX_WINDOWS} calls");

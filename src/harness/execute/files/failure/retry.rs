@@ -47,10 +47,17 @@ pub(super) fn paths_of(probe: &Probe) -> Vec<String> {
     }
 }
 
-/// What they hold afterwards. A subject that refuses is started anew, as if days later, since it may
+pub(super) struct Retried {
+    /// What the memories hold afterwards.
+    pub texts: Vec<String>,
+    /// Whether the harness removed a lock that may expire by itself.
+    pub was_unlocked: bool,
+}
+
+/// A subject that refuses is started anew, as if days later, since it may
 /// stop writing after one failure, or wait for a lock to grow old.
-pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Vec<String>, Error> {
-    let before = held(session, probe);
+pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Retried, Error> {
+    let (before, mut was_unlocked) = (held(session, probe), false);
     session.send(probe, &mut unwatched)?;
     if held(session, probe) == before {
         session.stop();
@@ -65,12 +72,13 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Vec<String
         {
             session.arena().tree().remove(&session.arena().root().join(lock))?;
             session.send(probe, &mut unwatched)?;
+            was_unlocked = true;
         }
     }
-    Ok(held(session, probe))
+    Ok(Retried { texts: held(session, probe), was_unlocked })
 }
 
-/// A file in the root that the subject tried to make, and then asked for the status of, without reading it. That is to
+/// A file in the root that the subject tried to make, and then asked for the status of, without reading it. That may be to
 /// see its age, perhaps by the time of its birth or of its last change, which nobody can set back.
 fn lock_that_is_timed<'t>(seen: &'t Transcript, root: &Path, probe: &Probe) -> Option<&'t Path> {
     let calls = Vec::from_iter(seen.calls());
