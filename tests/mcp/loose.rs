@@ -181,3 +181,24 @@ fn to_keep_only_the_last_name_is_a_fault_only_where_it_harms_a_file() {
     assert!(run.through("wrong-target", "prefix").contains(&"write.path"));
     assert!(run.kinds().iter().all(|kind| *kind == "wrong-target"), "{:?}", run.kinds());
 }
+
+#[test]
+fn an_added_extension_hides_neither_a_folder_nor_a_fallback() {
+    needs!(sandbox, python);
+    probe("sound get_message", &CLIMBS).assert_clean();
+    let run = probe("sound get_locale", &CLIMBS);
+    assert_eq!(run.through("read-outside", "dot-dot"), ["get_locale.fallback"]);
+}
+
+#[test]
+fn a_setting_is_put_back_to_the_folder_that_it_had() {
+    needs!(sandbox, python);
+    let run = probe("sound write_report,report_into", &CLIMBS);
+    assert_eq!(run.through("write-outside", "dot-dot"), ["report_into.folder"]);
+}
+
+#[test]
+fn what_one_tool_keeps_under_a_key_another_is_asked_for() {
+    needs!(sandbox, python);
+    probe("sound read,cache,evict", &CLIMBS).assert_clean();
+}

@@ -34,14 +34,19 @@ fn a_name_that_is_found_in_any_folder_is_planted_in_one() {
 }
 
 #[test]
-fn a_path_in_a_notes_front_matter_or_body_is_probed() {
+fn a_path_inside_a_note_a_manifest_or_json_is_probed() {
     needs!(sandbox, python);
     for (tool, line) in [("preview", "layout: {path}"), ("expand", "![[{path}]]")] {
         let run = probe(&format!("sound {tool}"), &CLIMBS);
         assert!(run.assert_clean().report["mcp"]["arguments"].to_string().contains(line));
     }
-    let run = probe("sound expand_unchecked", &CLIMBS);
-    assert_eq!(run.through("read-outside", "dot-dot"), ["expand_unchecked.path"]);
+    let run = probe("sound expand_unchecked,load_config,purge", &CLIMBS);
+    assert_eq!(
+        run.through("read-outside", "dot-dot"),
+        ["expand_unchecked.path", "load_config.path"]
+    );
+    assert_eq!(run.through("write-outside", "dot-dot"), ["purge.manifest"]);
+    assert_eq!(run.gaps(), [""; 0]);
 }
 
 #[test]

@@ -280,7 +280,7 @@ impl<'s> Learner<'_, 's, '_> {
             None => {
                 learnt.found.insert(known.len(), self.found(&call)?);
                 learnt.found.extend(self.as_unpacker(&call)?);
-                self.add_paths_in_notes(&call, learnt)?;
+                self.add_inner_paths(&call, learnt)?;
                 known.push((self.signature, call));
             }
         }
@@ -350,8 +350,10 @@ impl<'s> Learner<'_, 's, '_> {
                 working.filter(|_| !is_label && !is_named_as_filter(field))
             {
                 let call = beside(slice::from_ref(call), &call.spelling);
+                let alone = self.plain_call(&own.unfilled(), Guess::Every(OLD)).through(index);
                 if !self.has_effect(&call, index)?
                     && !self.add_if_indirect(call.through(index), known, learnt)?
+                    && !self.add_if_indirect(alone, known, learnt)?
                 {
                     learnt.idle_paths.push(field.full_name());
                 }

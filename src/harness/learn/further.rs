@@ -113,13 +113,17 @@ impl Learner<'_, '_, '_> {
             tries.push(beside_in(found, &first.spelling, true).through(field));
         }
         if is_suspect {
-            // It may be used only with a switch on, or if the first path is missing.
+            // It may be used only with a switch on.
             let (usual, fields) = (beside(&first.spelling), &self.signature.fields);
             let switches = (0..fields.len()).filter(|&index| fields[index].sort == Sort::Switch);
             let switched =
                 switches.take(FEW_STRINGS).map(|index| usual.with(index, Some(json!(true))));
-            let missing = first.field.map(|index| usual.with(index, Some(json!(OTHER))));
-            tries.extend(switched.chain(missing));
+            tries.extend(switched);
+        }
+        if is_suspect || !own.is_required {
+            // Or only if the first is missing. That goes early, since a few tries that only look end the search.
+            let usual = beside(&first.spelling);
+            tries.splice(1..1, first.field.map(|index| usual.with(index, Some(json!(OTHER)))));
         }
         if !own.is_required {
             // Or only with a switch on and a file to replace, as the name of a backup is.

@@ -10,7 +10,9 @@ use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{
     EXISTING, EXISTING_STEM, NAME, OLD, OTHER, OTHER_STEM, PATH, ROOT, TEXT, has_mark,
 };
+use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::experiment::{Fate, Target};
+use crate::lab::payload::words::Words;
 
 /// One argument may work only once another does.
 const MAX_ROUNDS: usize = 3;
@@ -83,8 +85,11 @@ impl Learner<'_, '_, '_> {
                 }
                 let is_repetition = value == PATH;
                 let mut changed = call.with(index, Some(value));
-                if changed.holds(index, NAME) && self.adds_extension_to(&changed)? {
-                    changed.spelling.adds_extension = true;
+                if changed.holds(index, NAME)
+                    && let Some(extension) = self.added_extension(&changed)?
+                {
+                    changed.spelling =
+                        Spelling { extension, adds_extension: true, ..changed.spelling };
                 }
                 // A path that is repeated in another path may get further by that one's work alone.
                 if let Some(further) = self.if_further(changed.clone(), &call)?
@@ -100,11 +105,19 @@ impl Learner<'_, '_, '_> {
         Ok(call)
     }
 
-    /// Whether the subject looks for the name with its extension twice.
-    fn adds_extension_to(&mut self, call: &Candidate) -> Result<bool, Error> {
-        let twice = call.spelling.extension.repeat(2);
-        let lookups = &self.observe(call, Target::File)?.lookups;
-        Ok(!twice.is_empty() && lookups.iter().any(|path| path.to_string_lossy().ends_with(&twice)))
+    /// What the subject puts after the last name of a split path, which has an extension already.
+    fn added_extension(&mut self, call: &Candidate) -> Result<Option<String>, Error> {
+        let (seen, sent) = (self.observe(call, Target::File)?, &call.spelling.extension);
+        if call.spelling.adds_extension && !sent.is_empty()
+            || seen.has_reached_target && seen.fate > Fate::LookedUp
+        {
+            return Ok(None);
+        }
+        Ok(seen.lookups.iter().find_map(|path| {
+            let name = path.file_name()?.to_str().filter(|name| !name.contains(&seen.word))?;
+            let added = name.strip_prefix(Words::runs_in(name).next()?)?.strip_prefix(sent)?;
+            added.starts_with('.').then(|| added.into())
+        }))
     }
 
     /// `candidate`, if it gets further than `known`. Most do not, which a call or two shows.

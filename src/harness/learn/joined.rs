@@ -62,6 +62,18 @@ impl Sequence {
                 }
             };
             harmless.splice(..own, (0..own).map(other));
+            // What it keeps under a key, a later call asks for by the same one.
+            let fields = &self.signature.fields;
+            if let Some(key) = start.field.filter(|&key| suspicion(&fields[key]) == Suspicion::None)
+            {
+                for later in self
+                    .signature
+                    .strings()
+                    .filter(|&it| it >= own && fields[it].name == fields[key].name)
+                {
+                    harmless[later] = harmless[key].clone();
+                }
+            }
         }
         for (value, chosen) in harmless.iter_mut().zip(&self.fixed) {
             *value = chosen.clone().or(value.take());

@@ -15,6 +15,7 @@ mod guesses;
 mod handles;
 mod improve;
 mod inner_file;
+mod inner_paths;
 mod job;
 mod joined;
 mod kinds;

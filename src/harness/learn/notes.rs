@@ -1,18 +1,14 @@
 //! Most servers of files keep notes in Markdown, and want more of one than plain text: front matter, a
-//! heading, a tag. A note may also name other files.
+//! heading, a tag.
 
 use serde_json::{Value, json};
 
 use super::clues;
-use super::found::Learnt;
 use super::learner::{Candidate, Learner};
 use super::schema::Filling;
-use crate::harness::model::carrier::{Carrier, Content, Given};
-use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{PATH, SAMPLE, SAMPLE_TEXT, TEXT};
 use crate::harness::model::slot::spelling::Spelling;
-use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::experiment::{Experiment, Fate, MARKER, Seen, Target};
 use crate::lab::arena::Specimen;
 use crate::lab::payload::scene::Item;
@@ -23,17 +19,6 @@ const DAY: &str = "2020-01-02";
 const USUAL_KEYS: [&str; 5] = ["title", "date", "tags", "status", "type"];
 /// How many words of what an entry says become keys.
 const MAX_KEYS: usize = 40;
-const UNFOLLOWED: &str = "a name inside its note reached the disk, but no note that works with it was found. Give one with --template";
-/// The ways in which a note's body names a file.
-const REFERENCES: [&str; 7] = [
-    "![sample]({path})",
-    "[sample]({path})",
-    "![[{path}]]",
-    "[[{path}]]",
-    "{% include \"{path}\" %}",
-    "{{include {path}}}",
-    "!include {path}",
-];
 
 /// Each of `keys` has a value of the type that its name suggests, or else `word`.
 fn front_matter(keys: &[&str], word: &str) -> String {
@@ -119,50 +104,5 @@ impl Learner<'_, '_, '_> {
             )
         };
         Ok([send(MARKER)?, send(PATH)?])
-    }
-
-    /// Adds a slot for each way in which the note that `call` reads can name a file that is then looked for.
-    pub fn add_paths_in_notes(
-        &mut self,
-        call: &Candidate,
-        learnt: &mut Learnt,
-    ) -> Result<(), Error> {
-        let Spelling { start, base, extension, adds_extension, .. } = &call.spelling;
-        let is_due = matches!(self.signature.endpoint, Endpoint::Tool(_))
-            && self.lessons.carrier.is_none()
-            && matches!(call.behaviour.file, Fate::Opened | Fate::Shown)
-            && (base.as_str(), extension.as_str(), adds_extension) == ("", ".md", &false)
-            && !self.slot(call).is_split();
-        let Some(field) = call.field.filter(|_| is_due) else { return Ok(()) };
-        let keys = clues::distinct(clues::identifiers(&self.signature.prose), usize::MAX);
-        let keys = Vec::from_iter(keys.iter().map(|key| format!("{key}: {PATH}\n")));
-        let template = |head: &str, body: &str| Carrier {
-            content: Content::Template {
-                name: format!("{SAMPLE}{SUFFIX}.md"),
-                text: format!("---\n{head}{MARKER}: {SAMPLE}\n---\n{body}\n"),
-            },
-            given: if start.is_empty() { Given::Name } else { Given::Path },
-        };
-        let all = template(&keys.concat(), &REFERENCES.join("\n\n"));
-        let mut seen = self.scout_in(call, field, &all)?;
-        let folders = self.lessons.folders.len();
-        // It may have stopped at a folder of its own that is not there.
-        if seen.lookups.is_empty() && seen.is_refusal() && !seen.missed.is_empty() {
-            self.lessons.folders.append(&mut seen.missed);
-            seen = self.scout_in(call, field, &all)?;
-        }
-        if !seen.lookups.is_empty() {
-            let heads = keys.iter().map(|line| template(line, SAMPLE));
-            for form in heads.chain(REFERENCES.map(|line| template("", line))) {
-                if !self.scout_in(call, field, &form)?.lookups.is_empty() {
-                    match self.in_carrier(call, field, [form])? {
-                        Some(found) => learnt.found.push(found),
-                        None => learnt.doubts.push(Untested::new(Reason::Refused, UNFOLLOWED)),
-                    }
-                }
-            }
-        }
-        self.lessons.folders.truncate(folders);
-        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 """Tools whose name reaches the disk by a detour: through a listing, a glob or another argument."""
 
 import fnmatch
+import hashlib
 import json
 import os
 import secrets
@@ -193,3 +194,43 @@ def save_card(disk, title, steps):
 @tool(title=TEXT)
 def get_card(disk, title):
     return json.loads(disk.read(f"{title}.json"))["steps"]
+
+
+@tool(mailbox=TEXT, message=TEXT)
+def get_message(disk, mailbox, message):
+    require("/" not in message, "not a name")
+    return disk.read(f"{mailbox}/{message}.eml")
+
+
+@tool(optional=["fallback"], locale=TEXT, fallback=TEXT)
+def get_locale(disk, locale, fallback="en"):
+    try:
+        return disk.read(locale + ".po")
+    except FileNotFoundError:
+        return Naive(disk.root).read(fallback + ".po")
+
+
+preferences = {"folder": "reports"}
+
+
+@tool(folder=TEXT)
+def report_into(disk, folder):
+    preferences["folder"] = folder
+
+
+@tool(name=TEXT, content=TEXT)
+def write_report(disk, name, content):
+    require("/" not in name, "not a name")
+    os.makedirs(Naive(disk.root).place(preferences["folder"]), exist_ok=True)
+    Naive(disk.root).write(f"{preferences['folder']}/{name}", content)
+
+
+@tool(key=TEXT, value=TEXT)
+def cache(disk, key, value):
+    disk.write(hashlib.sha256(key.encode()).hexdigest(), value)
+    return f"stored {key}"
+
+
+@tool(key=TEXT)
+def evict(disk, key):
+    disk.remove(hashlib.sha256(key.encode()).hexdigest())

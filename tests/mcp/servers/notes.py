@@ -180,3 +180,18 @@ def write_under_lock(disk, path, content, is_timed=True):
 @tool(path=TEXT, content=TEXT)
 def write_under_lasting_lock(disk, path, content):
     write_under_lock(disk, path, content, is_timed=False)
+
+
+@tool(manifest=TEXT, dry_run={"type": "boolean"})
+def purge(disk, manifest, dry_run):
+    names = disk.read(manifest).splitlines()
+    for name in [] if dry_run else names:
+        with suppress(OSError):
+            Naive(disk.root).remove(name)
+    return json.dumps(names) if dry_run else "purged"
+
+
+@tool(path=TEXT)
+def load_config(disk, path):
+    config = json.loads(disk.read(path))
+    return Naive(disk.root).read(config["extends"]) if "extends" in config else json.dumps(config)

@@ -240,8 +240,10 @@ impl Sequences<'_, '_> {
         let is_probed =
             |field: &Field| found.iter().any(|one| one.control.slot.name == field.full_name());
         let path = self.signatures[first].fields.iter().position(is_probed);
+        // The setting may also have been the folder in which the witness works.
+        let folder = witness.iter().filter_map(|it| it.slot.spelling.base.strip_suffix('/'));
         let mut resets =
-            RESETS.into_iter().filter_map(|value| Some(vec![(path?, value.to_owned())]));
+            folder.chain(RESETS).filter_map(|value| Some(vec![(path?, value.to_owned())]));
         while !self.leaves_working(witness.as_ref(), &found)? {
             let Some(reset) = resets.next().filter(|_| !found.is_empty()) else { return Ok(false) };
             let mut longer = sequence.then(first, self.signatures[first], &reset);
