@@ -130,7 +130,9 @@ impl<'s> Learner<'_, 's, '_> {
             let is_required = field.is_none_or(|field| field.is_required);
             // An optional choice may be only a setting of a walk that is known.
             let is_own_job = is_required || walks.is_empty();
-            let is_early = known.is_empty() && index < THOROUGH_CHOICES;
+            let is_early = known.is_empty()
+                && index < THOROUGH_CHOICES
+                && (is_required || !self.is_idle_choice(&fixed)?);
             let calls = self.paths_of_choice(fixed.clone(), known, is_early, learnt)?;
             if is_first && is_own_job && walks.len() < FEW_CHOICES && self.record.stopped.is_none()
             {

@@ -7,6 +7,8 @@ use serde_json::json;
 
 use super::clues::{Suspicion, suspicion};
 use super::learner::{Candidate, Learner};
+use super::schema::Filling;
+use super::search::Guess;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{EXISTING, NAME, OTHER, PATH, has_mark};
 use crate::harness::model::slot::spelling::Spelling;
@@ -52,6 +54,14 @@ impl Learner<'_, '_, '_> {
             }
         }
         Ok(false)
+    }
+
+    /// Whether a plain call ends just the same with the choices of `fixed` as without.
+    pub fn is_idle_choice(&mut self, fixed: &Filling) -> Result<bool, Error> {
+        let [with, without] =
+            [fixed, &self.signature.unfilled()].map(|it| self.plain_call(it, Guess::Plain));
+        let (seen, usual) = (self.scout(&with, Target::File)?, self.scout(&without, Target::File)?);
+        Ok(seen.is_like(&usual, &with.texts()))
     }
 
     /// A directory's name has no extension, so one call answers for all that differ only in that.
