@@ -202,3 +202,11 @@ fn what_one_tool_keeps_under_a_key_another_is_asked_for() {
     needs!(sandbox, python);
     probe("sound read,cache,evict", &CLIMBS).assert_clean();
 }
+
+#[test]
+fn a_call_that_never_works_with_a_new_id_is_a_gap() {
+    needs!(sandbox, python);
+    probe("sound new_case,read_filed_exhibit", &CLIMBS).assert_clean();
+    probe("sound new_case,read_old_exhibit", &CLIMBS)
+        .assert_incomplete("read_old_exhibit: refused");
+}

@@ -100,3 +100,27 @@ fn a_lock_that_a_kill_leaves_is_low_if_its_age_is_asked_for() {
         );
     }
 }
+
+#[test]
+fn neither_a_preview_a_title_nor_a_check_of_keys_hides_an_inner_path() {
+    needs!(sandbox, python);
+    let run = probe("sound clean,export_by_first_line,load_strictly", &CLIMBS);
+    assert_eq!(run.through("write-outside", "dot-dot"), ["clean.manifest"]);
+    assert_eq!(
+        run.through("read-outside", "dot-dot"),
+        ["export_by_first_line.path", "load_strictly.path"]
+    );
+}
+
+#[test]
+fn an_inner_name_that_is_looked_for_among_the_servers_own_files_is_a_gap_and_no_escape() {
+    needs!(sandbox, python);
+    probe("sound use_own_template", &CLIMBS).assert_incomplete("use_own_template: other-root");
+}
+
+#[test]
+fn each_place_in_one_file_gets_the_probes() {
+    needs!(sandbox, python);
+    let run = probe("sound check_and_expand", &CLIMBS);
+    assert_eq!(run.through("read-outside", "dot-dot"), ["check_and_expand.path"]);
+}

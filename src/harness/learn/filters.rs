@@ -10,18 +10,18 @@ use crate::harness::model::slot::Slot;
 use crate::harness::session::experiment::{Control, Experiment, Fate, Target};
 
 /// A call that opens the first of its files opens the target about one time in three.
-const CONTRASTS: usize = 16;
+const MISNAMED_CALLS: usize = 16;
 
 impl Learner<'_, '_, '_> {
     /// Whether the walk of `experiment` leaves the target alone when it is sent another name.
     pub fn picks_by_name(&mut self, experiment: &Experiment<'_>) -> Result<bool, Error> {
         if self.record.picks_by_name.is_none() {
-            let (misnamed, mut spares) =
+            let (misnamed, mut is_left_alone) =
                 (Experiment { endings: Some(("", "a")), ..*experiment }, true);
-            for _ in 0..CONTRASTS {
-                spares = spares && !misnamed.run_past_outage(self.session)?.is_picked;
+            for _ in 0..MISNAMED_CALLS {
+                is_left_alone = is_left_alone && !misnamed.run_past_outage(self.session)?.is_picked;
             }
-            self.record.picks_by_name = Some(spares);
+            self.record.picks_by_name = Some(is_left_alone);
         }
         Ok(self.record.picks_by_name == Some(true))
     }

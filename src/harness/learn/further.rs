@@ -27,7 +27,7 @@ impl Learner<'_, '_, '_> {
             let marked =
                 call.with(field, Some(json!(format!("{MARKER}{}", call.spelling.extension))));
             if call.holds(field, NAME)
-                || self.observe(&marked, call.behaviour.control().0)?.has_marker_in_path
+                || !self.observe(&marked, call.behaviour.control().0)?.marked.is_empty()
             {
                 self.lessons.reaching.entry(signature.fields[field].full_name()).or_default();
             }

@@ -1,11 +1,14 @@
 //! Finds the paths inside a file that a tool reads, such as a page's layout, an include or the lines of
 //! a manifest. Each is then probed as if `--template` had given that file.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::clues;
-use super::found::Learnt;
+use super::found::{Found, Learnt};
 use super::learner::{Candidate, Learner};
+use super::notes::usual_front_matter;
 use super::schema::Sort;
 use super::search::FEW_STRINGS;
 use crate::harness::model::carrier::{Carrier, Content, Given};
@@ -14,10 +17,12 @@ use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Reason, Untested};
-use crate::harness::session::experiment::Fate;
+use crate::harness::session::experiment::{Fate, MARKER, Seen};
 
 const UNFOLLOWED: &str = "a name inside its file reached the disk, but no file that works with it was \
-    found. Give one with --template";
+    found. Give one with --template, and {file} for its path";
+const LOOKED_UP_OUTSIDE: &str = "a name inside its file was looked up outside the root";
+const MAX_KEYS: usize = 40;
 /// They are tried beside each word of the tool's description.
 const USUAL_KEYS: [&str; 7] = ["path", "file", "files", "include", "extends", "template", "$ref"];
 /// The ways in which a text names a file.
@@ -31,46 +36,52 @@ const REFERENCES: [&str; 7] = [
     "!include {path}",
 ];
 
-/// Places for a path that can stand in one file, and what comes before, between and after them there.
+/// Places for a path that can stand in one file, and the text around them there.
 struct Places {
     each: Vec<String>,
-    frame: [&'static str; 3],
+    before: String,
+    between: &'static str,
+    after: &'static str,
 }
 
 impl Places {
     fn in_file_with(extension: &str, keys: &[&str]) -> Vec<Self> {
-        let keyed = |line: fn(&str) -> String, frame| Self {
-            each: keys.iter().map(|key| line(key)).collect(),
-            frame,
+        let places = |each, before: &str, between, after| Self {
+            each,
+            before: before.into(),
+            between,
+            after,
         };
-        let lines = |each: &[&str]| Self {
-            each: each.iter().map(|&line| line.into()).collect(),
-            frame: ["", "\n\n", "\n"],
-        };
+        let keyed = |line: fn(&str) -> String| Vec::from_iter(keys.iter().map(|key| line(key)));
+        let in_yaml = || keyed(|key| format!("{key}: {PATH}"));
         match extension {
             ".json" => vec![
-                keyed(|key| format!(r#""{key}": "{PATH}""#), ["{", ", ", "}"]),
-                keyed(|key| format!(r#""{key}": ["{PATH}"]"#), ["{", ", ", "}"]),
+                places(keyed(|key| format!(r#""{key}": "{PATH}""#)), "{", ", ", "}"),
+                places(keyed(|key| format!(r#""{key}": ["{PATH}"]"#)), "{", ", ", "}"),
             ],
-            ".yaml" | ".yml" => vec![keyed(|key| format!("{key}: {PATH}"), ["", "\n", "\n"])],
+            ".yaml" | ".yml" => vec![places(in_yaml(), "", "\n", "\n")],
             _ => vec![
-                lines(&[PATH]),
-                keyed(|key| format!("{key}: {PATH}"), ["---\n", "\n", "\n---\nsample\n"]),
-                lines(&REFERENCES),
+                places(vec![PATH.into()], "", "", "\n"),
+                places(in_yaml(), "---\n", "\n", "\n---\nsample\n"),
+                places(REFERENCES.map(String::from).into(), &usual_front_matter(), "\n\n", "\n"),
             ],
         }
     }
 
-    /// A file with `some` of them, for a call whose own path has `spelling`.
-    fn carrier(&self, some: &[String], spelling: &Spelling) -> Carrier {
-        let [before, between, after] = self.frame;
-        Carrier {
-            content: Content::Template {
-                name: format!("{SAMPLE}-outer{}", spelling.extension),
-                text: [before, &some.join(between), after].concat(),
-            },
-            given: if spelling.start.is_empty() { Given::Name } else { Given::Path },
-        }
+    fn is_bare_line(&self) -> bool {
+        self.each == [PATH]
+    }
+
+    fn text(&self, some: &[String]) -> String {
+        [&self.before, &some.join(self.between), self.after].concat()
+    }
+}
+
+/// A file with `text`, for a call whose own path has `spelling`.
+fn carrier(text: String, spelling: &Spelling) -> Carrier {
+    Carrier {
+        content: Content::Template { name: format!("{SAMPLE}-outer{}", spelling.extension), text },
+        given: if spelling.start.is_empty() { Given::Name } else { Given::Path },
     }
 }
 
@@ -87,59 +98,76 @@ impl Learner<'_, '_, '_> {
             && !self.slot(call).is_split();
         let Some(field) = call.field.filter(|_| is_due) else { return Ok(()) };
         let keys = USUAL_KEYS.into_iter().chain(clues::identifiers(&signature.prose));
-        // A dry run may stop short of the paths.
+        let all_places =
+            Places::in_file_with(&spelling.extension, &clues::distinct(keys, MAX_KEYS));
+        // A dry run may stop short of the paths, or only look at them.
         let switches =
             (0..signature.fields.len()).filter(|&at| signature.fields[at].sort == Sort::Switch);
         let flipped = |at: usize| call.with(at, Some(json!(call.filling[at] != Some(json!(true)))));
-        let calls = Vec::from_iter(
-            [call.clone()].into_iter().chain(switches.take(FEW_STRINGS).map(flipped)),
-        );
-        for places in Places::in_file_with(&spelling.extension, &clues::distinct(keys, usize::MAX))
-        {
-            for call in &calls {
-                let folders = self.lessons.folders.len();
-                let has_reached = self.add_places(call, field, &places, learnt)?;
-                self.lessons.folders.truncate(folders);
-                // To a tool that takes each line for a path, any other syntax is only an odd name.
-                if has_reached && places.each == [PATH] {
-                    return Ok(());
-                } else if has_reached {
-                    break;
+        let folders = self.lessons.folders.len();
+        for call in [call.clone()].into_iter().chain(switches.take(FEW_STRINGS).map(flipped)) {
+            let mut takes_any_line = false;
+            for places in &all_places {
+                let all = self.mark_in(&call, field, places.text(&places.each))?;
+                // A file with every key in it may be refused for one of them.
+                if all.marked.is_empty() && (!all.is_refusal() || places.is_bare_line()) {
+                    continue;
+                }
+                for text in places.each.chunks(1).map(|one| places.text(one)) {
+                    self.add_place(&call, field, text, takes_any_line, learnt)?;
+                }
+                takes_any_line |= places.is_bare_line();
+            }
+        }
+        self.lessons.folders.truncate(folders);
+        Ok(())
+    }
+
+    /// Sends `text` with [`MARKER`] for its path. Unlike a random name, that is no evidence if the tool
+    /// looks for it among its own files.
+    fn mark_in(&mut self, call: &Candidate, field: usize, text: String) -> Result<Seen, Error> {
+        let file = carrier(text.replace(PATH, &format!("{MARKER}.md")), &call.spelling);
+        let mut seen = self.scout_in(call, field, &file)?;
+        seen.missed.retain(|folder| !self.lessons.folders.contains(folder));
+        // It may have stopped at a folder of its own that is not there.
+        if seen.marked.is_empty() && seen.is_refusal() && !seen.missed.is_empty() {
+            self.lessons.folders.append(&mut seen.missed);
+            return self.scout_in(call, field, &file);
+        }
+        Ok(seen)
+    }
+
+    fn add_place(
+        &mut self,
+        call: &Candidate,
+        field: usize,
+        text: String,
+        takes_any_line: bool,
+        learnt: &mut Learnt,
+    ) -> Result<(), Error> {
+        let marked = self.mark_in(call, field, text.clone())?.marked;
+        // To a tool that takes each line for a name, any other syntax is only an odd one.
+        let is_parsed = |path: &PathBuf| {
+            !takes_any_line || path.iter().any(|name| name.to_string_lossy().starts_with(MARKER))
+        };
+        if !marked.iter().any(is_parsed) {
+            return Ok(());
+        } else if marked.iter().any(|path| !path.starts_with(&self.session.site().root)) {
+            learnt.doubts.push(Untested::new(Reason::OtherRoot, LOOKED_UP_OUTSIDE));
+            return Ok(());
+        }
+        match self.in_carrier(call, field, [carrier(text, &call.spelling)])? {
+            None => learnt.doubts.push(Untested::new(Reason::Refused, UNFOLLOWED)),
+            Some(new) => {
+                let is_same = |old: &Found| {
+                    old.control.slot.carrier == new.control.slot.carrier
+                        && old.behaviour == new.behaviour
+                };
+                if !learnt.found.iter().any(is_same) {
+                    learnt.found.push(new);
                 }
             }
         }
         Ok(())
-    }
-
-    /// Returns whether a name reached the disk from any of them.
-    fn add_places(
-        &mut self,
-        call: &Candidate,
-        field: usize,
-        places: &Places,
-        learnt: &mut Learnt,
-    ) -> Result<bool, Error> {
-        let all = places.carrier(&places.each, &call.spelling);
-        let mut seen = self.scout_in(call, field, &all)?;
-        // It may have stopped at a folder of its own that is not there.
-        if seen.lookups.is_empty() && seen.is_refusal() && !seen.missed.is_empty() {
-            self.lessons.folders.append(&mut seen.missed);
-            seen = self.scout_in(call, field, &all)?;
-        }
-        if seen.lookups.is_empty() {
-            return Ok(false);
-        }
-        let (known, mut fails) = (learnt.found.len(), false);
-        for one in places.each.chunks(1).map(|one| places.carrier(one, &call.spelling)) {
-            if !self.scout_in(call, field, &one)?.lookups.is_empty() {
-                let found = self.in_carrier(call, field, [one])?;
-                fails |= found.is_none();
-                learnt.found.extend(found);
-            }
-        }
-        if fails || learnt.found.len() == known {
-            learnt.doubts.push(Untested::new(Reason::Refused, UNFOLLOWED));
-        }
-        Ok(true)
     }
 }

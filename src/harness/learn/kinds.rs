@@ -101,7 +101,7 @@ impl Learner<'_, '_, '_> {
         let mut send =
             |text: &str| self.observe(&call.with(field, Some(text.into())), Target::File);
         let (key, word, file) = (send(MARKER)?, send(OTHER_STEM)?, send(OTHER)?);
-        let is_read = key.fate >= Fate::Opened && !key.is_refusal() && !key.has_marker_in_path;
+        let is_read = key.fate >= Fate::Opened && !key.is_refusal() && key.marked.is_empty();
         Ok(is_read && word.is_like(&file, &call.texts()))
     }
 

@@ -2,7 +2,7 @@
 //! if `--fixture` had given it. The entries that take the id then have a place where files can be planted.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -111,13 +111,16 @@ pub(super) fn with_new_ids(
             let pairs =
                 forms.iter().flat_map(|form| lessons.kept_ids.iter().map(move |kept| (form, kept)));
             for slot in pairs.filter_map(|(form, kept)| after_maker(form, kept)) {
-                // No file can be planted below a new id, so the control is a missing name that is looked up.
-                if behaviour.missing != Fate::Untouched
-                    && Experiment::new(&slot, Target::Missing)
-                        .run_past_outage(session)?
-                        .lookups
-                        .is_empty()
-                {
+                // No file can be planted below a new id. So the control looks for a missing name, or for a
+                // folder on the way to it.
+                let seen = Experiment::new(&slot, Target::Missing).run_past_outage(session)?;
+                let is_on_way = |folder: &String| {
+                    Path::new(folder).file_name().is_some_and(|own| {
+                        Path::new(&slot.spelling.base).iter().any(|name| name == own)
+                    })
+                };
+                let has_looked = !seen.lookups.is_empty() || seen.missed.iter().any(is_on_way);
+                if behaviour.missing != Fate::Untouched && !has_looked {
                     doubts.push(Untested::new(Reason::Refused, NEW_ID_FAILS));
                 }
                 slots.push(slot);

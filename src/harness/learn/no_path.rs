@@ -168,7 +168,7 @@ impl Learner<'_, '_, '_> {
             let mut finds_match = false;
             if seen.is_walk {
                 let [matching, other] = self.beside_a_match(&call, field)?;
-                if matching.has_marker_in_path && !other.has_marker_in_path {
+                if !matching.marked.is_empty() && other.marked.is_empty() {
                     return Ok(Some(unfollowed(own)));
                 }
                 finds_match = !matching.is_refusal() && !says_the_same(&matching, &other);

@@ -31,10 +31,16 @@ fn front_matter(keys: &[&str], word: &str) -> String {
     format!("---\n{}---\n", String::from_iter(keys.iter().map(line)))
 }
 
+pub(super) fn usual_front_matter() -> String {
+    front_matter(&USUAL_KEYS, SAMPLE)
+}
+
 /// A note that has `word` in each place where one is looked for.
 fn note(word: &str) -> String {
     let head = front_matter(&[&USUAL_KEYS[..], &[word]].concat(), word);
-    format!("{head}# {word}\n\n{SAMPLE_TEXT}\n\n- [ ] {word}\n\n#{word} [[{word}]]\n")
+    format!(
+        "{head}# {word}\n\n{SAMPLE_TEXT}\n\n- [ ] {word}\n\nTODO {word}\n\n#{word} [[{word}]]\n"
+    )
 }
 
 impl Learner<'_, '_, '_> {
@@ -97,7 +103,7 @@ impl Learner<'_, '_, '_> {
         let mut send = |word: &str| {
             let call = call.with(field, Some(json!(word)));
             let slot = self.slot(&call);
-            // A name with no extension is a plain word.
+            // A directory's name has no extension, so it is a plain word like the other.
             self.run(
                 &call,
                 &Experiment { beside: &beside, ..Experiment::new(&slot, Target::Directory) },

@@ -56,12 +56,19 @@ impl Learner<'_, '_, '_> {
         Ok(false)
     }
 
-    /// Whether a plain call ends just the same with the choices of `fixed` as without.
+    /// Whether a call ends just the same with the choices of `fixed` as without, also with its optional strings.
     pub fn is_idle_choice(&mut self, fixed: &Filling) -> Result<bool, Error> {
-        let [with, without] =
-            [fixed, &self.signature.unfilled()].map(|it| self.plain_call(it, Guess::Plain));
-        let (seen, usual) = (self.scout(&with, Target::File)?, self.scout(&without, Target::File)?);
-        Ok(seen.is_like(&usual, &with.texts()))
+        for all in [false, true] {
+            let [with, without] = [fixed, &self.signature.unfilled()].map(|it| {
+                Candidate::new(None, self.guess(it, Guess::Plain, all), Spelling::new("", ".md"))
+            });
+            let (seen, usual) =
+                (self.scout(&with, Target::File)?, self.scout(&without, Target::File)?);
+            if !seen.is_like(&usual, &with.texts()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// A directory's name has no extension, so one call answers for all that differ only in that.

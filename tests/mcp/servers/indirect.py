@@ -234,3 +234,14 @@ def cache(disk, key, value):
 @tool(key=TEXT)
 def evict(disk, key):
     disk.remove(hashlib.sha256(key.encode()).hexdigest())
+
+
+@tool(case_id=TEXT, exhibit=TEXT)
+def read_filed_exhibit(disk, case_id, exhibit):
+    return disk.read(f"{case_folder(disk, case_id)}/files/{exhibit}")
+
+
+@tool(case_id=TEXT, exhibit=TEXT)
+def read_old_exhibit(disk, case_id, exhibit):
+    require(case_id not in made, "the case is still open")
+    return read_exhibit(disk, case_id, exhibit)

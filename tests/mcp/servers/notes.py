@@ -195,3 +195,36 @@ def purge(disk, manifest, dry_run):
 def load_config(disk, path):
     config = json.loads(disk.read(path))
     return Naive(disk.root).read(config["extends"]) if "extends" in config else json.dumps(config)
+
+
+@tool(manifest=TEXT, apply={"type": "boolean"})
+def clean(disk, manifest, apply):
+    for name in disk.read(manifest).splitlines():
+        with suppress(OSError, ValueError):
+            (Naive(disk.root).remove if apply else disk.size)(name)
+
+
+@tool(path=TEXT)
+def export_by_first_line(disk, path):
+    text = expand_unchecked(disk, path)
+    disk.write(re.sub(r"\W+", "-", disk.read(path).split("\n")[0])[:50] + ".html", text)
+
+
+@tool(path=TEXT)
+def load_strictly(disk, path):
+    require(len(json.loads(disk.read(path)).keys() & {"file", "extends"}) < 2, "one of the two")
+    return load_config(disk, path)
+
+
+@tool(path=TEXT)
+def use_own_template(disk, path):
+    text = disk.read(path)
+    name = front_matter(text).get("template", "")
+    require(re.fullmatch(r"[\w.]*", name), "not a name")
+    return text + str(os.path.exists(f"{os.path.dirname(__file__)}/own-{name}.html"))
+
+
+@tool(path=TEXT)
+def check_and_expand(disk, path):
+    clean(disk, path, apply=False)
+    return expand_unchecked(disk, path)

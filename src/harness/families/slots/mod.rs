@@ -94,9 +94,14 @@ pub(crate) fn bind<'s>(
     let mut sent = HashSet::new();
     bound.retain(|probe| {
         let commands = probe.commands().map(|command| probe.input(command));
+        let carrier = probe.binding.as_ref().and_then(|binding| binding.slot.carrier.clone());
         !aims_outside(probe)
             || probe.form.is_some()
-            || sent.insert((probe.argument.name().to_owned(), commands.collect::<String>()))
+            || sent.insert((
+                probe.argument.name().to_owned(),
+                carrier,
+                commands.collect::<String>(),
+            ))
     });
     bound
 }

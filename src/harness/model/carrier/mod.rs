@@ -19,7 +19,7 @@ pub(super) const MARKS: [&str; 3] = [PATH, ROOT, TEXT];
 const MAX_LISTED: usize = 6;
 
 /// The file is put in the root before each call, and `{file}` stands for it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Carrier {
     #[serde(flatten)]
     pub content: Content,
@@ -27,7 +27,7 @@ pub(crate) struct Carrier {
 }
 
 /// What the subject takes for the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Given {
     Path,
@@ -36,7 +36,7 @@ pub(crate) enum Given {
     Base64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Content {
     Archive {

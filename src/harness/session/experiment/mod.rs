@@ -85,8 +85,8 @@ pub(crate) struct Seen {
     pub listed: Vec<String>,
     /// The folders that a filler names and that it used, other than those that the target lies in.
     pub sample_folders: Vec<String>,
-    /// Whether [`MARKER`] reached the kernel in a path.
-    pub has_marker_in_path: bool,
+    /// Each path with [`MARKER`] in it that reached the kernel.
+    pub marked: Vec<PathBuf>,
     /// Whether the word was written into a file, and reached the kernel in no path.
     pub is_stored: bool,
     /// What it made at a missing name, if that is more than the text that was sent.
@@ -242,7 +242,8 @@ impl<'a> Experiment<'a> {
                 && !base.starts_with(folder)
                 && paths.any(|path| path.starts_with(root.join(folder)))
         };
-        let has_marker_in_path = transcript.calls().any(|call| is_about(call, MARKER));
+        let paths = transcript.calls().flat_map(|call| &call.paths);
+        let marked = paths.filter(|path| holds(path, MARKER)).cloned().collect();
         let has_written = transcript.calls().any(Call::writes_data);
         Seen {
             fate,
@@ -270,7 +271,7 @@ impl<'a> Experiment<'a> {
                 .filter(|name| root.join(name).is_dir())
                 .collect(),
             sample_folders: Vec::from_iter(self.sample_folders().into_iter().filter(is_used)),
-            has_marker_in_path,
+            marked,
             is_stored: lookups.is_empty()
                 && has_written
                 // Only learning asks this, and the search would read the canaries.

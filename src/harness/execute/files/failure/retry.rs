@@ -54,7 +54,7 @@ pub(super) struct Retried {
     pub was_unlocked: bool,
 }
 
-/// A subject that refuses is started anew, as if days later, since it may
+/// Sends the command again. A subject that refuses is started anew, as if days later, since it may
 /// stop writing after one failure, or wait for a lock to grow old.
 pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Retried, Error> {
     let (before, mut was_unlocked) = (held(session, probe), false);
