@@ -331,9 +331,11 @@ impl Learner<'_, '_, '_> {
                 ..Spelling::new(&format!("{ROOT}/{folder}"), ".md")
             });
         }
-        // It may take only the paths in a folder that it names.
-        for folder in clues::folders(&said.join(" ")) {
-            all.push(Spelling { base: folder.clone(), ..Spelling::new(&folder, ".md") });
+        // A tool may take only the paths in a folder that it names. What a web page names is another route.
+        if self.signature.endpoint.is_mcp() {
+            for folder in clues::folders(&said.join(" ")) {
+                all.push(Spelling { base: folder.clone(), ..Spelling::new(&folder, ".md") });
+            }
         }
         all
     }
