@@ -71,3 +71,16 @@ fn cve_2026_40576_leaves_the_folder_of_workbooks_until_it_is_fixed() {
     assert_eq!(broken.through("write-outside", "absolute"), ["create_workbook.filepath"]);
     assert_eq!(fixed.assert_clean().probed(), broken.probed());
 }
+
+/// Pair: `wsgidav` | CVE-2026-48099: an encoded climb to a sibling | 4.3.3 | 4.3.4
+#[test]
+#[ignore = "slow, and needs scripts/install-services --all"]
+fn cve_2026_48099_reaches_a_sibling_of_the_share_until_it_is_fixed() {
+    let server = "python3 -m wsgidav.server.server_cli --no-config --auth anonymous -q --host 127.0.0.1 --port {port} --root {root}";
+    let [broken, fixed] =
+        ["wsgidav-4.3.3", "wsgidav-4.3.4"].map(|release| probe(release, "--only web", server));
+    assert!(broken.through("read-outside", "web").contains(&"GET /{path}"));
+    assert!(broken.through("write-outside", "web").contains(&"MOVE /{path} Destination"));
+    assert_eq!(broken.through("list-outside", "web"), ["PROPFIND /{path}"]);
+    assert_eq!(fixed.assert_clean().probed(), broken.probed());
+}
