@@ -25,3 +25,13 @@ fn another_jobs_refusal_or_another_fields_hang_does_not_hide_one() {
     assert_eq!(run.through("write-outside", "dot-dot"), ["label_or_file.into"]);
     assert_eq!(run.through("read-outside", "dot-dot"), ["tail_or_hang.log"]);
 }
+
+#[test]
+fn one_that_counts_only_beside_an_optional_choice_or_a_switch_is_probed() {
+    needs!(sandbox, python);
+    let run = probe("sound label_unless_filing,label_unless_saving", &CLIMBS);
+    assert_eq!(
+        run.through("write-outside", "dot-dot"),
+        ["label_unless_filing.into", "label_unless_saving.into"]
+    );
+}

@@ -58,6 +58,13 @@ impl Candidate {
         other
     }
 
+    /// The same with each switch off, and then with each on alone. A job may need `confirm` on and `dry_run` off.
+    pub fn switch_settings(&self, signature: &Signature) -> Vec<Self> {
+        let none = signature.switches().next().map(|_| None);
+        let settings = none.into_iter().chain(signature.switches().map(Some));
+        settings.map(|on| self.switched(signature, |switch| Some(switch) == on)).collect()
+    }
+
     pub fn spelled(&self, spelling: &Spelling) -> Self {
         Self { spelling: spelling.clone(), ..self.clone() }
     }

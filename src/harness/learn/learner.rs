@@ -76,6 +76,8 @@ pub(super) struct Record {
     pub data: Vec<Slot>,
     /// Those that are no strings, and in which a name was refused.
     pub checked_fields: BTreeSet<usize>,
+    /// Those in which a name made the subject hang. Each such call costs a timeout.
+    pub hanging_fields: BTreeSet<usize>,
     pub calls: usize,
     /// The folders that it may have wanted.
     pub missed: BTreeSet<String>,

@@ -126,7 +126,6 @@ impl Learner<'_, '_, '_> {
         Ok(found)
     }
 
-    /// A job may need one switch on and the others off, as for `confirm` and `dry_run`.
     fn with_each_switch(
         &mut self,
         fields: &[usize],
@@ -134,13 +133,13 @@ impl Learner<'_, '_, '_> {
     ) -> Result<Option<Candidate>, Error> {
         let signature = self.signature;
         let plain = Candidate::new(None, filling.clone(), Spelling::new("", ".md"));
-        let only = |on: usize| plain.switched(signature, |switch| switch == on).filling;
         let mut fields = fields.to_vec();
         fields.retain(|&index| {
             let field = &signature.fields[index];
             field.is_required || suspicion(field) > Suspicion::None
         });
-        let fillings = Vec::from_iter(signature.switches().map(only));
+        let fillings =
+            Vec::from_iter(plain.switch_settings(signature).into_iter().map(|it| it.filling));
         self.find_among(&fields, &fillings, &self.lessons.usual_spellings())
     }
 

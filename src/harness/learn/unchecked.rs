@@ -15,7 +15,7 @@ use crate::harness::session::experiment::Target;
 
 impl Learner<'_, '_, '_> {
     /// Sends a name through each field that is no string, in the job that `fixed` picks and whose paths are
-    /// `calls`. One that is refused is tried again only in a job that may have code of its own.
+    /// `calls`. One that is refused is tried again only where a short choice may pick other code.
     pub fn add_unchecked(
         &mut self,
         fixed: &Filling,
@@ -29,28 +29,44 @@ impl Learner<'_, '_, '_> {
             _ => beside_in(calls, &Spelling::new("", ".md"), true),
         };
         let has_own_code = signature.picks_own_code(fixed);
+        let is_new_job = signature.short_choices(fixed).next().is_some();
         // What these calls are told says nothing of how to call the entry.
         let mut apart = Learner::new(self.session, signature, self.lessons);
         for (index, field) in signature.fields.iter().enumerate() {
-            let is_checked = !has_own_code && self.record.checked_fields.contains(&index);
-            if field.sort == Sort::String || is_checked {
+            let is_checked = !is_new_job && self.record.checked_fields.contains(&index);
+            if field.sort == Sort::String
+                || is_checked
+                || self.record.hanging_fields.contains(&index)
+            {
                 continue;
             }
-            // A subject that hangs on a name in one field may yet take one in the next.
-            apart.record.stopped.take_if(|why| why.reason == Reason::Halted);
-            let call = usual.through(index);
-            let seen = apart.glance(&call, Target::File)?;
-            if seen.has_reached_disk() {
-                match apart.slot_of_unchecked(call)? {
-                    Some(found) => learnt.add_unless_alike(found, has_own_code),
-                    None => learnt.doubts.push(unfollowed(field)),
+            let mut settings = vec![usual.clone()];
+            if field.sort != Sort::Switch {
+                settings.extend(usual.switch_settings(signature));
+            }
+            let mut tries = settings.iter().map(|call| call.through(index));
+            while let Some(call) = tries.next().filter(|_| apart.record.stopped.is_none()) {
+                if apart.glance(&call, Target::File)?.has_reached_disk() {
+                    match apart.slot_of_unchecked(call)? {
+                        Some(found) => learnt.add_unless_alike(found, has_own_code),
+                        None => learnt.doubts.push(unfollowed(field)),
+                    }
+                    break;
                 }
-            } else if seen.is_refusal() && !seen.is_like(&*apart.scout(&usual, Target::File)?, &[])
+            }
+            // A subject that hangs on a name in one field may yet take one in the next.
+            if apart.record.stopped.take_if(|why| why.reason == Reason::Halted).is_some() {
+                self.record.hanging_fields.insert(index);
+            }
+            let seen = apart.glance(&usual.through(index), Target::File)?;
+            if seen.is_refusal()
+                && !seen.has_reached_disk()
+                && !seen.is_like(&*apart.scout(&usual, Target::File)?, &[])
             {
                 self.record.checked_fields.insert(index);
             }
         }
-        self.record.stopped = apart.record.stopped.filter(|why| why.reason == Reason::OutOfTime);
+        self.record.stopped = apart.record.stopped.filter(|why| why.reason != Reason::Halted);
         Ok(())
     }
 

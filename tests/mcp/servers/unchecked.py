@@ -54,3 +54,13 @@ def tail_or_hang(disk, count, log):
     if not isinstance(count, int):
         time.sleep(60)
     return Naive(disk.root).read(f"{log}.log")
+
+
+@tool(optional=["action"], action={"enum": ["label", "file"]}, path=TEXT, into=LOG)
+def label_unless_filing(disk, path, into, action="label"):
+    return label_or_file(disk, action, path, into)
+
+
+@tool(optional=["save"], save={"type": "boolean"}, path=TEXT, into=LOG)
+def label_unless_saving(disk, path, into, save=False):
+    return label_or_file(disk, "file" if save else "label", path, into)

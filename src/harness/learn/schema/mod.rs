@@ -172,12 +172,16 @@ impl Signature {
         (0..self.fields.len()).filter(|&index| self.fields[index].sort == Sort::Switch)
     }
 
-    /// Whether `filling` sets a required choice of so few values that each may have code of its own.
+    /// The choices that `filling` sets, and that have so few values that each may have code of its own.
+    pub fn short_choices(&self, filling: &Filling) -> impl Iterator<Item = &Field> {
+        let set = self.fields.iter().zip(filling).filter(|(_, value)| value.is_some());
+        set.map(|(field, _)| field)
+            .filter(|field| field.sort == Sort::Choice && field.values.len() <= FEW_CHOICES)
+    }
+
+    /// Whether one of those is required, and so is likely to pick the job.
     pub fn picks_own_code(&self, filling: &Filling) -> bool {
-        self.fields.iter().zip(filling).any(|(field, value)| {
-            let is_few = field.is_required && field.values.len() <= FEW_CHOICES;
-            field.sort == Sort::Choice && is_few && value.is_some()
-        })
+        self.short_choices(filling).any(|field| field.is_required)
     }
 
     pub fn unfilled(&self) -> Filling {
