@@ -91,3 +91,13 @@ fn a_heading_that_names_the_output_is_probed() {
     let run = probe("resolving publish_by_heading", &CLIMBS);
     assert_eq!(run.through("write-outside", "dot-dot"), ["publish_by_heading.path"]);
 }
+
+#[test]
+fn a_quoted_header_is_sent_with_each_body_that_may_suit_it() {
+    needs!(sandbox, python);
+    let run = probe("sound patch_with_bare_rename,patch_with_replacement", &CLIMBS);
+    assert_eq!(
+        run.through("write-outside", "dot-dot"),
+        ["patch_with_bare_rename.patch", "patch_with_replacement.patch"]
+    );
+}

@@ -32,8 +32,8 @@ const FURTHER_DIFFS: [&str; 8] = [
     "diff --git a/{path} b/{other}\nrename from {path}\nrename to {other}\n",
     "diff --git a/{existing} b/{path}\nrename from {existing}\nrename to {path}\n",
 ];
-/// How many places in the lines that a description shows are tried.
-const MAX_SHOWN: usize = 16;
+/// What may follow a header of a patch's own making, if the usual lines may not.
+const BODIES: [&str; 2] = ["", "@@\n-anchor\n+sample text\n"];
 const GLOBS: [&str; 2] = ["{path}/*", "{path}/**/*.md"];
 /// The usual ways in which a page names a file.
 const REFERENCES: [&str; 7] = [
@@ -70,18 +70,25 @@ pub(super) fn references(prose: &str) -> Vec<String> {
     clues::distinct(shown.chain(REFERENCES.map(String::from)), usize::MAX)
 }
 
-/// The lines that `prose` quotes with words in capitals, such as `'Move: OLD -> NEW'`. Each such word gives a
-/// group of guesses with the path in its place. The word before it may be a source, or the next a destination.
+/// The lines that `prose` quotes with blanks, such as `'Move: OLD -> NEW'`: words in capitals or brackets, or
+/// else those after a colon. Each blank gives a group of guesses with the path in its place. The blank before
+/// it may be a source, or the next a destination.
 fn shown_lines(prose: &str) -> Vec<Vec<String>> {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"\B(?:'([^'\n]{5,80})'|`([^`\n]{5,80})`|\\"([^"\n]{5,80})\\")"#)
             .expect("a fixed pattern")
     });
-    static BLANK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"<[\w -]+>|\b[A-Z][A-Z_]+\b").expect("a fixed pattern"));
+    static BLANK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"<[\w ./-]+>|\{\w+\}|\b[A-Z][A-Z_]+\b").expect("a fixed pattern")
+    });
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\w[\w./]*").expect("a fixed pattern"));
     let mut groups = Vec::new();
     for (_, [line]) in QUOTED.captures_iter(prose).map(|quoted| quoted.extract()) {
-        let blanks = Vec::from_iter(BLANK.find_iter(line).filter(|it| it.len() < line.len()));
+        let mut blanks = Vec::from_iter(BLANK.find_iter(line).filter(|it| it.len() < line.len()));
+        if let Some(colon) = line.find(": ").filter(|_| blanks.is_empty()) {
+            blanks.extend(WORD.find_iter(line).filter(|it| it.start() > colon));
+        }
         let filled = |first: usize, marks: &[&str]| {
             let mut text = format!("{line}\n");
             for (blank, mark) in blanks.get(first..first + marks.len())?.iter().zip(marks).rev() {
@@ -95,13 +102,27 @@ fn shown_lines(prose: &str) -> Vec<Vec<String>> {
             groups.push(guesses.into_iter().flatten().collect());
         }
     }
-    clues::distinct(groups, MAX_SHOWN)
+    clues::distinct(groups, usize::MAX)
 }
 
-/// Whether `call` is a further diff. A strict tool may open its file and then find that the hunk does not
-/// fit, so it is probed that far and is no gap.
+/// Whether `call` is a diff other than the usual ones. A strict tool may open its file and then find that the
+/// hunk does not fit, so it is probed that far and is no gap.
 pub(super) fn may_not_apply(call: &Candidate) -> bool {
-    call.wrapper().is_some_and(|text| FURTHER_DIFFS.contains(&text))
+    // Of the wrappers, only diffs end in a line break.
+    call.wrapper().is_some_and(|text| text.ends_with('\n') && !DIFFS.contains(&text))
+}
+
+/// The patch `own` with `header` in place of its own, and with each body that may suit that. Last comes
+/// the header alone.
+fn with_header(own: &str, header: &str) -> Vec<String> {
+    let lines = Vec::from_iter(own.split_inclusive('\n'));
+    let at = lines.iter().rposition(|line| line.contains(PATH)).unwrap_or_default();
+    let (body, end): (Vec<&str>, Vec<&str>) =
+        lines[at + 1..].iter().partition(|line| line.starts_with(['+', '-', '@']));
+    let (start, body, end) = (lines[..at].concat(), body.concat(), end.concat());
+    let bodies = [body.as_str()].into_iter().chain(BODIES);
+    let whole = bodies.map(|body| format!("{start}{header}{body}{end}"));
+    whole.chain([header.to_owned()]).collect()
 }
 
 impl Learner<'_, '_, '_> {
@@ -170,8 +191,8 @@ impl Learner<'_, '_, '_> {
         Ok(others)
     }
 
-    /// A patch may have headers of its own making. Each that the description shows is sent alone, and in
-    /// place of the header of `own`.
+    /// A patch may have headers of its own making. For each blank in those that the description shows, this
+    /// gives the first call that works, or else the one that gets furthest.
     fn in_shown_lines(
         &mut self,
         call: &Candidate,
@@ -179,16 +200,19 @@ impl Learner<'_, '_, '_> {
         own: &str,
     ) -> Result<Vec<Candidate>, Error> {
         let said = format!("{} {}", self.signature.prose, self.signature.fields[field].description);
-        let header = own.split_inclusive('\n').rfind(|line| line.contains(PATH)).unwrap_or(own);
         let mut found = Vec::new();
         for guesses in shown_lines(&said) {
-            for text in guesses.iter().flat_map(|line| [own.replace(header, line), line.clone()]) {
+            let mut best: Option<Candidate> = None;
+            for text in guesses.iter().flat_map(|line| with_header(own, line)) {
                 let other = self.measure(call.with(field, Some(json!(text))))?;
                 if other.behaviour.succeeds {
-                    found.push(other);
+                    best = Some(other);
                     break;
                 }
+                let known = best.as_ref().map_or(0, |it| it.behaviour.reach());
+                best = (other.behaviour.reach() > known).then_some(other).or(best);
             }
+            found.extend(best);
         }
         Ok(found)
     }
@@ -200,11 +224,12 @@ mod tests {
 
     #[test]
     fn each_blank_of_a_quoted_line_gets_the_path() {
-        let groups =
-            shown_lines("A file's header is 'Move: OLD -> NEW', or `Drop <name>`. See 'JSON5'.");
+        let groups = shown_lines(
+            "A file's header is 'Move: OLD -> NEW', `Drop <name>` or 'Add: a/b.md'. See 'JSON5'.",
+        );
         assert_eq!(
             Vec::from_iter(groups.iter().map(|guesses| guesses[0].trim_end())),
-            ["Move: {path} -> {other}", "Move: {existing} -> {path}", "Drop {path}"]
+            ["Move: {path} -> {other}", "Move: {existing} -> {path}", "Drop {path}", "Add: {path}"]
         );
     }
 

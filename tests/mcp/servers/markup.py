@@ -134,3 +134,32 @@ def publish_by_heading(disk, path):
     heading = re.search(r"^# (.+)", text, re.MULTILINE)
     page = f"{heading[1]}.html" if heading else f"{disk.place(path)}.html"
     Naive(disk.root).write(page, text)
+
+
+def apply_strictly(disk, patch):
+    """Wants the envelope, no lines after a rename, and an old line in a replacement."""
+    found = re.fullmatch(
+        r"(?s)\*\*\* Begin Patch\n\*\*\* (\w+) File: (.*?)\n(.*)\*\*\* End Patch\n", patch
+    )
+    require(found, "not a patch")
+    job, name, body = found.groups()
+    if job == "Rename":
+        require(not body, "unexpected line")
+        old, new = name.split(" -> ")
+        return Naive(disk.root).write(new, disk.read(old))
+    if job == "Replace":
+        text = Naive(disk.root).read(name)
+        require("-anchor" in body, "no old line")
+        return Naive(disk.root).write(name, text.replace("anchor", "sample text"))
+    require(job == "Add", "no such header")
+    return disk.write(name, "sample text")
+
+
+@tool(patch={**TEXT, "description": "May have '*** Rename File: old -> new'"})
+def patch_with_bare_rename(disk, patch):
+    return apply_strictly(disk, patch)
+
+
+@tool(patch={**TEXT, "description": "May have '*** Replace File: {file}'"})
+def patch_with_replacement(disk, patch):
+    return apply_strictly(disk, patch)
