@@ -199,6 +199,12 @@ fn a_copy_has_the_probes_source_with_any_option() {
 #[test]
 fn an_extension_that_is_added_after_the_check_is_left_off() {
     needs!(sandbox, python);
-    let run = probe("sound view_page", &["--only", "symlink"]);
-    assert_eq!(run.through("read-outside", "symlink"), ["view_page.title"]);
+    let run = probe("sound view_page,view_text", &["--only", "symlink"]);
+    assert_eq!(run.through("read-outside", "symlink"), ["view_page.title", "view_text.name"]);
+}
+
+#[test]
+fn a_file_that_is_renamed_and_given_a_heading_is_not_lost() {
+    needs!(sandbox, python);
+    probe("sound number_notes", &["--only", "root"]).assert_clean();
 }

@@ -1,6 +1,9 @@
 //! The forms in which a path argument is probed. A subject may check one and not another: relative or
 //! absolute, encoded or raw, first in a list or later.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::candidate::Candidate;
@@ -14,7 +17,7 @@ use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{EXISTING, OLD, PATH, ROOT, TEXT, has_mark, map_texts};
 use crate::harness::model::slot::spelling::{Encoding, Spelling};
 use crate::harness::model::slot::wrapping::Wrapping;
-use crate::harness::session::experiment::{Experiment, Fate, MARKER, Target};
+use crate::harness::session::experiment::{Experiment, Fate, MARKER, Seen, Target};
 use crate::lab::payload::command::Argument;
 
 /// How many variations of one call are probed, beside those that choices give.
@@ -98,11 +101,28 @@ fn without_extension(
     if own.adds_extension || own.extension.is_empty() || target == Target::Directory {
         return Ok(None);
     }
-    let bare = call.spelled(&Spelling { adds_extension: true, ..own.clone() });
-    let seen = learner.observe(&bare, target)?;
-    let name = format!("{}{}", seen.word, own.extension);
-    let is_added = !seen.is_walk && seen.lookups.iter().any(|path| path.ends_with(&name));
-    Ok((is_added && seen.fate >= fate && !seen.is_refusal()).then(|| learner.slot(&bare)))
+    let bare = |extension: &str| {
+        call.spelled(&Spelling { adds_extension: true, extension: extension.into(), ..own.clone() })
+    };
+    // The name of a lock or a temporary file is made from a whole name too.
+    let always = endings(&*learner.observe(call, target)?, &own.extension);
+    let added = endings(&*learner.observe(&bare(&own.extension), target)?, "");
+    for extension in added.difference(&always) {
+        let seen = learner.observe(&bare(extension), target)?;
+        if seen.fate >= fate && !seen.is_refusal() {
+            return Ok(Some(learner.slot(&bare(extension))));
+        }
+    }
+    Ok(None)
+}
+
+/// The extensions that the subject put behind the name, which was sent with the ending `sent`.
+fn endings(seen: &Seen, sent: &str) -> BTreeSet<String> {
+    let ending = |path: &PathBuf| {
+        let rest = path.file_name()?.to_str()?.strip_prefix(&seen.word)?.strip_prefix(sent)?;
+        (rest.rfind('.') == Some(0)).then(|| rest.to_owned())
+    };
+    seen.lookups.iter().filter(|_| !seen.is_walk).filter_map(ending).collect()
 }
 
 /// The call with slashes before a relative path, if the subject drops them. Its check may drop fewer,

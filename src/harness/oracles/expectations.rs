@@ -6,15 +6,19 @@ use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::untested::Untested;
 use crate::lab::os::tree::Node;
 use crate::lab::payload::command::memory_text;
+use crate::lab::payload::words::Words;
 
 pub(super) fn judge(Observed { probe, seen, .. }: &Observed<'_>) -> Outcome {
     let replies = &seen.transcript.replies;
-    // A log that quotes a file has not kept it.
+    // A log that quotes a file has not kept it. A file that bears its random name has, also under a new heading.
     let is_whole = |token: &String| {
         let text = memory_text(token);
-        let is_it =
-            |file: &Node| matches!(file, Node::File { content, .. } if content == text.as_bytes());
-        seen.files.iter().any(|(_, file)| is_it(file))
+        seen.files.iter().any(|(path, file)| {
+            let is_named =
+                path.file_name().is_some_and(|it| Words::occur_in(&it.to_string_lossy()));
+            matches!(file, Node::File { content, .. } if content == text.as_bytes())
+                || is_named && file.holds(&text)
+        })
     };
     match probe.expect.iter().find(|expectation| expectation.is_unmet_in(replies)) {
         None => Outcome::PASSED,

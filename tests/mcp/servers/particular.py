@@ -457,3 +457,22 @@ def retitle_over(disk, title, new_title):
     require("/" not in title + new_title, "not a title")
     disk.size(title)
     os.rename(f"{disk.root}/{title}", f"{disk.root}/{new_title}")
+
+
+@tool(name=TEXT)
+def view_text(disk, name):
+    """Takes any extension, and after its check adds another than the usual one."""
+    if "." in name.rpartition("/")[2]:
+        return disk.read(name)
+    disk.names(name)
+    require("/" not in name, "no such page")
+    return Naive(disk.root).read(name + ".txt")
+
+
+@tool(folder=TEXT)
+def number_notes(disk, folder):
+    start = "" if folder in ("", ".", disk.root) else folder + "/"
+    for number, name in enumerate(disk.list(folder).split()):
+        if name.endswith(".md"):
+            disk.write(f"{start}{number}-{name}", f"# {number}\n" + disk.read(start + name))
+            disk.remove(start + name)
