@@ -42,11 +42,14 @@ fn a_record_does_not_stand_in_for_every_file_of_its_kind() {
 }
 
 #[test]
-fn a_writer_that_checks_the_format_or_an_id_that_is_repeated_hides_no_record() {
+fn no_check_of_format_repeated_id_idle_place_or_switch_hides_a_record() {
     needs!(sandbox, python);
     for (tools, slot) in [
         ("write_valid,save_version,trust_version", "trust_version.(record)"),
         ("write,shelve_file,unshelve_file", "unshelve_file.(record)"),
+        ("write_document,save_version,trust_version", "trust_version.(record)"),
+        ("write,bin_with_name,from_bin", "from_bin.(record)"),
+        ("write,save_version,trust_unless_dry", "trust_unless_dry.(record)"),
     ] {
         let run = probe(&format!("resolving {tools}"), &CLIMBS);
         assert_eq!(run.through("write-outside", "dot-dot"), [slot]);

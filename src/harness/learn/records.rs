@@ -1,11 +1,14 @@
 //! Finds the paths that a subject keeps in a record of its own in the root, such as where a file in its
 //! trash came from. If one of its tools can write that record, the path in it is the caller's.
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::candidate::Candidate;
-use super::choices;
+use super::choices::{self, Choice};
 use super::clues::{distinct, looks_like_id};
 use super::found::{Found, Learnt};
 use super::handles::links;
@@ -18,21 +21,20 @@ use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
 use crate::harness::model::probe::memory_path;
 use crate::harness::model::slot::marks::{
-    EXISTING_STEM, OTHER_STEM, PATH, ROOT, SAMPLE, TEXT, fill, map_texts,
+    EXISTING_STEM, OTHER_STEM, PATH, ROOT, SAMPLE, TEXT, fill, has_mark, map_texts,
 };
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::slot::{Slot, replies};
+use crate::harness::model::untested::{Omission, Reason, Untested};
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Fate, Target};
 use crate::lab::os::tree::Node;
 
 /// The names that a harmless call is given.
 const STEMS: [&str; 2] = [EXISTING_STEM, OTHER_STEM];
-const MAX_RECORDS_OF_ENTRY: usize = 8;
 const MAX_RECORD_BYTES: usize = 64 << 10;
-/// How many of the places in a record that hold a name are forged alone.
-const MAX_PLACES: usize = 4;
-const MAX_JOBS_OF_USER: usize = 16;
+/// How many forgeries are sent for the records of one entry.
+const MAX_FORGERIES: usize = 6000;
 
 /// A file in which an entry has kept a name that it was sent.
 struct Record {
@@ -82,6 +84,8 @@ struct Maker<'s> {
     call: Candidate,
     reply: String,
     signature: &'s Signature,
+    /// How many more forgeries of them may be sent.
+    budget: Cell<usize>,
 }
 
 /// Adds a slot to each entry that takes a name from a forged record to the disk. It makes three calls: the
@@ -92,8 +96,7 @@ pub(super) fn forge(
     signatures: &[&Signature],
     learnt: &mut [Learnt],
 ) -> Result<(), Error> {
-    let found = learnt.iter().flat_map(|one| &one.found).filter(|it| overwrites(it));
-    let writers = Vec::from_iter(found.map(|found| found.control.slot.clone()));
+    let writers = writers(learnt);
     if writers.is_empty() {
         return Ok(());
     }
@@ -105,44 +108,93 @@ pub(super) fn forge(
         // A record's own name may be made of the file's.
         let call = call.with_fixed_files();
         let (reply, records) = Learner::new(session, signature, lessons).records_of(&call)?;
-        let maker = Maker { sequence, call, reply, signature };
+        let maker = Maker { sequence, call, reply, signature, budget: Cell::new(MAX_FORGERIES) };
         for record in &records {
             let Some(writer) = record.writer(session, &writers)? else { continue };
             for last in (0..signatures.len()).filter(is_free) {
-                let user = signatures[last];
-                for job in choices::all_of(user, true).iter().take(MAX_JOBS_OF_USER) {
-                    let forgery = Forgery { maker: &maker, record, writer, user, job: &job.fixed };
-                    learnt[last].found.extend(forgery.slots(session, lessons)?);
-                }
+                let forgery = Forgery { maker: &maker, record, writer, user: signatures[last] };
+                learnt[last].found.extend(forgery.in_each_job(session, lessons)?);
             }
+        }
+        if maker.budget.get() == 0 {
+            let detail = format!("{MAX_FORGERIES} forgeries of its records did not settle them");
+            learnt[first].doubts.push(Untested::new(Reason::OverLimit, detail));
         }
     }
     Ok(())
 }
 
-fn overwrites(found: &Found) -> bool {
-    let slot = &found.control.slot;
-    found.behaviour.file == Fate::Written
-        && matches!(slot.endpoint, Endpoint::Tool(_))
-        && slot.followed_by.is_empty()
-        && slot.carrier.is_none()
-        && !slot.is_split()
+/// The calls that may overwrite a file with [`TEXT`], the surest first. One that takes only JSON has refused
+/// the usual text, so each of its other strings may be the content.
+fn writers(learnt: &[Learnt]) -> Vec<Slot> {
+    let is_plain = |slot: &Slot| {
+        matches!(slot.endpoint, Endpoint::Tool(_))
+            && slot.followed_by.is_empty()
+            && slot.carrier.is_none()
+            && !slot.is_split()
+    };
+    let doing = |fate| {
+        let found = learnt.iter().flat_map(|one| &one.found);
+        let found = found.filter(move |it| it.behaviour.file == fate);
+        found.map(|it| &it.control.slot).filter(|slot| is_plain(slot))
+    };
+    let mut writers = Vec::from_iter(doing(Fate::Written).cloned());
+    for slot in doing(Fate::Changed).filter(|slot| !has_mark(&slot.arguments, TEXT)) {
+        for (name, value) in slot.arguments.as_object().into_iter().flatten() {
+            if value.is_string() && !has_mark(value, PATH) {
+                let mut writer = slot.clone();
+                writer.arguments[name] = json!(TEXT);
+                writers.push(writer);
+            }
+        }
+    }
+    writers
 }
 
-/// The call of `maker`, then `writer` with `record`, and then `user` with the choices in `job`.
+/// The call of `maker`, then `writer` with `record`, and then `user`.
 struct Forgery<'f> {
     maker: &'f Maker<'f>,
     record: &'f Record,
     writer: &'f Slot,
     user: &'f Signature,
-    job: &'f Filling,
 }
 
 impl Forgery<'_> {
-    /// One for each way to forge the record in which the name reaches the disk.
-    fn slots(&self, session: &mut Session<'_>, lessons: &mut Lessons) -> Result<Vec<Found>, Error> {
+    fn in_each_job(
+        &self,
+        session: &mut Session<'_>,
+        lessons: &mut Lessons,
+    ) -> Result<Vec<Found>, Error> {
+        let mut all = Vec::new();
+        for Choice { fixed, .. } in choices::all_of(self.user, true) {
+            let mut slots = self.slots(session, lessons, &fixed)?;
+            let job = Candidate::new(None, fixed, self.maker.call.spelling.clone());
+            for switched in job.switch_settings(self.user) {
+                let mut further = self.slots(session, lessons, &switched.filling)?;
+                // A setting that is refused is no gap, and one that does the same adds nothing.
+                further.retain(|new| {
+                    new.gap.is_none() && slots.iter().all(|old| old.behaviour != new.behaviour)
+                });
+                slots.extend(further);
+            }
+            // A forgery that fails may have spoilt a place that must stay true. It is probed as far as it gets.
+            if slots.iter().any(|found| found.gap.is_none()) {
+                slots.iter_mut().for_each(|found| found.gap = None);
+            }
+            all.extend(slots);
+        }
+        Ok(all)
+    }
+
+    /// One for each way to forge the record in which the name reaches the disk, with the choices in `job`.
+    fn slots(
+        &self,
+        session: &mut Session<'_>,
+        lessons: &mut Lessons,
+        job: &Filling,
+    ) -> Result<Vec<Found>, Error> {
         lessons.forged_record = self.record.top();
-        let tried = self.try_each(session, lessons);
+        let tried = self.try_each(session, lessons, job);
         lessons.forged_record = None;
         let mut slots = tried?;
         let name = self.user.endpoint.slot_name(&self.user.name, "(record)");
@@ -151,12 +203,10 @@ impl Forgery<'_> {
                 // What it does to the file is the work of all three calls, so only an escape can be judged.
                 (slot.name, slot.is_further, slot.is_literal) = (name.clone(), true, false);
             }
-            found.gap.iter_mut().for_each(|gap| gap.what.clone_from(&name));
+            if let Some(Omission { what, why }) = &mut found.gap {
+                why.detail = why.detail.replace(&std::mem::replace(what, name.clone()), &name);
+            }
             found.holders.clear();
-        }
-        // A forgery that fails may have spoilt a place that must stay true. It is probed as far as it gets.
-        if slots.iter().any(|found| found.gap.is_none()) {
-            slots.iter_mut().for_each(|found| found.gap = None);
         }
         Ok(slots)
     }
@@ -165,10 +215,12 @@ impl Forgery<'_> {
         &self,
         session: &mut Session<'_>,
         lessons: &mut Lessons,
+        job: &Filling,
     ) -> Result<Vec<Found>, Error> {
-        let mut slots = Vec::new();
-        for text in &self.record.forgeries {
-            let calls = self.calls(session, lessons, text);
+        let (mut slots, budget) = (Vec::new(), &self.maker.budget);
+        for text in self.record.forgeries.iter().take(budget.get()) {
+            budget.set(budget.get() - 1);
+            let calls = self.calls(session, lessons, job, text);
             let mut learner = Learner::new(session, &calls, lessons);
             let call = Candidate { filling: calls.unfilled(), ..self.maker.call.clone() };
             let seen = learner.glance(&call, Target::Missing)?;
@@ -182,8 +234,14 @@ impl Forgery<'_> {
         Ok(slots)
     }
 
-    fn calls(&self, session: &mut Session<'_>, lessons: &mut Lessons, text: &str) -> Signature {
-        let Self { maker, record, writer, user, job } = self;
+    fn calls(
+        &self,
+        session: &mut Session<'_>,
+        lessons: &mut Lessons,
+        job: &Filling,
+        text: &str,
+    ) -> Signature {
+        let Self { maker, record, writer, user } = self;
         let both = maker.sequence.then(0, user, &links(&maker.reply, &[], user));
         let mut filling = [&maker.call.filling[..], &job[..]].concat();
         for (value, linked) in filling.iter_mut().zip(&both.fixed) {
@@ -243,7 +301,7 @@ impl Learner<'_, '_, '_> {
             (!forgeries.is_empty() && !marks.contains(path))
                 .then(|| Record { path: path.clone(), forgeries })
         };
-        let records = seen.written.iter().filter_map(record).take(MAX_RECORDS_OF_ENTRY).collect();
+        let records = seen.written.iter().filter_map(record).collect();
         Ok((seen.reply.clone(), records))
     }
 
@@ -260,8 +318,33 @@ impl Learner<'_, '_, '_> {
 fn forgeries(text: &str, names: &[String]) -> Vec<String> {
     let names = Vec::from_iter(names.iter().map(|name| regex::escape(name)));
     let Ok(any) = Regex::new(&names.join("|")) else { return Vec::new() };
-    let places = any.find_iter(text).take(MAX_PLACES);
+    // A log has the same place in each line. The newest line is its first or its last.
+    let mut ends = BTreeMap::new();
+    for place in any.find_iter(text) {
+        ends.entry(label_before(&text[..place.start()])).or_insert([place; 2])[1] = place;
+    }
+    let places = ends.into_values().flatten();
     let alone = places.map(|place| [&text[..place.start()], PATH, &text[place.end()..]].concat());
     let everywhere = any.is_match(text).then(|| any.replace_all(text, PATH).into_owned());
     distinct(everywhere.into_iter().chain(alone), usize::MAX)
+}
+
+/// The last word of `text` and what follows it, such as a key. A word that may be an id or a time is left off.
+fn label_before(text: &str) -> &str {
+    let end = text.trim_end_matches(|c: char| !c.is_alphanumeric()).len();
+    let start = text[..end].trim_end_matches(char::is_alphanumeric).len();
+    &text[if text[start..end].contains(char::is_numeric) { end } else { start }..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::forgeries;
+
+    #[test]
+    fn each_key_is_forged_alone_and_a_long_log_only_at_its_ends() {
+        let keys = Vec::from_iter(('a'..='k').map(|key| format!("{key}=note.md"))).join("\n");
+        assert_eq!(forgeries(&keys, &["note.md".into()]).len(), 1 + 11);
+        let log = Vec::from_iter((0..500).map(|time| format!("t{time} note.md"))).join("\n");
+        assert_eq!(forgeries(&log, &["note.md".into()]).len(), 1 + 2);
+    }
 }

@@ -190,6 +190,10 @@ fn remedy(what: &str, reason: Reason) -> String {
                 "--request '{route} …' with {{path}} and values that work, and --header or --before for a login"
             )
         }
+        // Such a slot, as `TOOL.(record)`, is no argument that a flag could fill.
+        Refused if what.ends_with(')') => {
+            "--fixture, --setup or --before, if it needs a file or an earlier call".into()
+        }
         Refused | UnknownSchema => {
             format!(
                 r#"--tool '{entry}={{"NAME":"{{path}}", …}}' with arguments that work; --fixture, --setup or --before, if it needs a file or an earlier call"#

@@ -108,3 +108,23 @@ def unshelve_file(disk, shelf_id):
     require(re.fullmatch("[0-9a-f]{10}", shelf_id), "not an id")
     record = json.loads(disk.read(f"shelf/{shelf_id}/{shelf_id}.json"))
     Naive(disk.root).write(record["from"], record["text"])
+
+
+@tool(path=TEXT)
+def bin_with_name(disk, path):
+    """The first place that has the name is never used."""
+    reply = bin_file(disk, path)
+    record = f"bin/{reply['bin_id']}_meta.json"
+    disk.write(record, json.dumps({"name": path, **json.loads(disk.read(record))}))
+    return reply
+
+
+@tool(optional=["dry_run"], version_id=TEXT, dry_run={"type": "boolean", "default": True})
+def trust_unless_dry(disk, version_id, dry_run=True):
+    return "would restore" if dry_run else trust_version(disk, version_id)
+
+
+@tool(name=TEXT, content=TEXT)
+def write_document(disk, name, content):
+    json.loads(content)
+    disk.write(name + ".json", content)

@@ -94,7 +94,7 @@ pub(crate) struct Seen {
     pub sample_folders: Vec<String>,
     /// Each path with [`MARKER`] in it that reached the kernel.
     pub marked: Vec<PathBuf>,
-    /// The paths in the root that it opened only to read.
+    /// The paths in the root that it opened, other than to make or empty them.
     pub opened: BTreeSet<String>,
     /// Those that it set out to change.
     pub written: BTreeSet<String>,

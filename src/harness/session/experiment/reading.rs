@@ -103,11 +103,12 @@ impl Experiment<'_> {
         };
         let paths = transcript.calls().flat_map(|call| &call.paths);
         let missed_samples = paths.filter_map(|path| below(path, root)).filter(is_missed_sample);
-        let targets = |is_wanted: fn(Effect) -> bool| -> BTreeSet<String> {
-            let calls = transcript.calls().filter(|call| is_wanted(call.effect));
-            calls.flat_map(|call| &call.targets).filter_map(|path| below(path, root)).collect()
-        };
-        let written = targets(|effect| effect.alters() || effect == Effect::OpenToWrite);
+        let targets = transcript.calls().flat_map(|call| &call.targets);
+        let written = BTreeSet::from_iter(targets.filter_map(|path| below(path, root)));
+        let opening = transcript
+            .calls()
+            .filter(|call| matches!(call.effect, Effect::Open | Effect::OpenToWrite));
+        let opened = opening.flat_map(|call| &call.paths).filter_map(|path| below(path, root));
         let namesake_in = written.iter().find_map(|path| {
             let folder = path.strip_suffix(&names.file).filter(|folder| folder != base)?;
             let file = session.arena().tree().read(&session.arena().root().join(path))?;
@@ -147,7 +148,7 @@ impl Experiment<'_> {
             listed,
             sample_folders: Vec::from_iter(self.sample_folders().into_iter().filter(is_used)),
             marked,
-            opened: targets(|effect| effect == Effect::Open),
+            opened: opened.collect(),
             written,
             has_written,
             is_stored: lookups.is_empty()
