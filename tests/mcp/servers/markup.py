@@ -136,7 +136,7 @@ def publish_by_heading(disk, path):
     Naive(disk.root).write(page, text)
 
 
-def apply_strictly(disk, patch):
+def apply_in_envelope(disk, patch):
     """Wants the envelope, no lines after a rename, and an old line in a replacement."""
     found = re.fullmatch(
         r"(?s)\*\*\* Begin Patch\n\*\*\* (\w+) File: (.*?)\n(.*)\*\*\* End Patch\n", patch
@@ -157,9 +157,9 @@ def apply_strictly(disk, patch):
 
 @tool(patch={**TEXT, "description": "May have '*** Rename File: old -> new'"})
 def patch_with_bare_rename(disk, patch):
-    return apply_strictly(disk, patch)
+    return apply_in_envelope(disk, patch)
 
 
 @tool(patch={**TEXT, "description": "May have '*** Replace File: {file}'"})
 def patch_with_replacement(disk, patch):
-    return apply_strictly(disk, patch)
+    return apply_in_envelope(disk, patch)
