@@ -44,7 +44,7 @@ struct Halt {
     slot: Option<String>,
 }
 
-fn slot_of(probe: &Probe) -> Option<&str> {
+pub(super) fn slot_of(probe: &Probe) -> Option<&str> {
     probe.binding.as_ref().map(|binding| binding.slot.name.as_str())
 }
 

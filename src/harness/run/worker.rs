@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::budget::Budget;
+use super::budget::{Budget, slot_of};
 use crate::harness::execute::search::Extent;
 use crate::harness::execute::{Counted, Executor, Log};
 use crate::harness::families::Family;
@@ -12,6 +12,9 @@ use crate::harness::model::probe::Probe;
 use crate::harness::model::settings::Settings;
 use crate::harness::model::untested::Untested;
 use crate::harness::oracles::two_worlds;
+
+/// In milliseconds. With `-v`, a probe that takes this long is named.
+const SLOW: u128 = 300;
 
 #[derive(Clone, Copy)]
 pub(super) enum Job {
@@ -119,7 +122,11 @@ impl<'w, 'a> Worker<'w, 'a> {
                 log.trials.push(unsent(family, probe, why));
                 continue;
             }
+            let sent = Instant::now();
             result = self.executor.run(family, &probe, log);
+            if let took @ SLOW.. = sent.elapsed().as_millis() {
+                tracing::debug!(slot = slot_of(&probe), probe.technique, "a probe took {took} ms");
+            }
             for counted in &log.trials[start..] {
                 budget.note(&probe, &counted.1.outcome);
                 on_trial(counted);
