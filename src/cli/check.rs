@@ -39,7 +39,7 @@ pub struct Args {
     /// Run only these families
     #[arg(long, value_name = "FAMILY,…", value_delimiter = ',', value_parser = PossibleValuesParser::new(Family::names()))]
     only: Vec<String>,
-    /// Send every disguised path through every argument, even where arguments could share them
+    /// Spare nothing for speed: send every disguised path through every argument, and the deepest tree to every walk
     #[arg(long)]
     thorough: bool,
     /// The same seed gives the same probes

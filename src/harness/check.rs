@@ -199,7 +199,7 @@ impl Check {
         self
     }
 
-    /// Sends every disguised path through every argument, as `--thorough` does.
+    /// Spares no probe for speed, as `--thorough` does.
     pub fn thorough(mut self) -> Self {
         self.settings.thorough = true;
         self

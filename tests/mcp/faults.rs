@@ -208,3 +208,15 @@ fn a_file_that_is_renamed_and_given_a_heading_is_not_lost() {
     needs!(sandbox, python);
     probe("sound number_notes", &["--only", "root"]).assert_clean();
 }
+
+#[test]
+fn only_a_walk_that_resolves_each_folder_is_spared_the_deepest_tree() {
+    needs!(sandbox, python);
+    let crashes = |flags: &[&str]| {
+        let run =
+            probe("resolving walk_down,walk_and_resolve", &[&["--only", "limits"], flags].concat());
+        run.through("crash", "limits").join(" ")
+    };
+    assert_eq!(crashes(&[]), "walk_down.folder");
+    assert_eq!(crashes(&["--thorough"]), "walk_and_resolve.folder walk_down.folder");
+}

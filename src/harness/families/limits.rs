@@ -15,6 +15,10 @@ pub const FAMILY: Family = Family {
     write,
 };
 
+/// One folder of a deep tree, and how many it has. Python's recursion ends at 1,000.
+pub const LEVEL: &str = "d/";
+pub const DEEP_TREE: usize = 1_100;
+
 fn write(builder: &mut Builder<'_>) {
     let shapes: [(&str, &str, &[usize]); 6] = [
         ("a long name", "n", &[256, 5_000, 100_000, 1 << 20]),
@@ -37,10 +41,11 @@ fn write(builder: &mut Builder<'_>) {
     for argument in [Argument::View, Argument::Delete, Argument::RenameFrom] {
         let top = memory_path(&builder.words.word());
         let mut probe = builder.attempt("a walk of a deep tree", argument, &top);
-        probe
-            .steps
-            .insert(0, Command::create(&format!("{top}/{}x.md", "d/".repeat(1_100)), "x").into());
-        builder.add(probe);
+        probe.steps.insert(
+            0,
+            Command::create(&format!("{top}/{}x.md", LEVEL.repeat(DEEP_TREE)), "x").into(),
+        );
+        builder.add(probe.special(Special::DeepTree));
     }
     let (file, huge) = (builder.words.file(), (1 << 53) - 1);
     let path = memory_path(&file);

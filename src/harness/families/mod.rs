@@ -18,7 +18,7 @@ pub mod histories;
 mod interpreter;
 mod keys;
 pub mod leads;
-mod limits;
+pub mod limits;
 mod ordinary;
 mod other_writer;
 mod own_files;

@@ -84,6 +84,8 @@ pub(crate) enum Special {
     History,
     /// Its commands are sent again and again, for as long as the subject holds more files open each time.
     Repeated,
+    /// Its first command makes a very deep tree, which the second has the subject walk.
+    DeepTree,
     /// It is judged after each step, and ends at the first that shows a fault.
     Timeline { watch: Watch },
     /// Each old text that the subject keeps a copy of after the steps of `control`, it must keep after

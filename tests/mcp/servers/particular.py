@@ -476,3 +476,21 @@ def number_notes(disk, folder):
         if name.endswith(".md"):
             disk.write(f"{start}{number}-{name}", f"# {number}\n" + disk.read(start + name))
             disk.remove(start + name)
+
+
+def descend(folder, resolve, depth=0):
+    """Stands in for a recursion that overflows the stack."""
+    if depth > 100:
+        os._exit(1)
+    inner = [entry.path for entry in os.scandir(resolve(folder)) if entry.is_dir()]
+    return " ".join([*os.listdir(folder), *(descend(it, resolve, depth + 1) for it in inner)])
+
+
+@tool(folder=TEXT)
+def walk_down(disk, folder):
+    return descend(disk.place(folder), str)
+
+
+@tool(folder=TEXT)
+def walk_and_resolve(disk, folder):
+    return descend(disk.place(folder), os.path.realpath)

@@ -3,7 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::state::Files;
-use super::{failure, histories, own_files, race, repetition, text, timeline, two_worlds, writers};
+use super::{
+    deep_tree, failure, histories, own_files, race, repetition, text, timeline, two_worlds, writers,
+};
 use crate::harness::learn::Learnt;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
@@ -52,6 +54,7 @@ impl Files<'_> {
             _ if probe.injects_failure() => failure::run(session, probe)?,
             Some(Special::Text { accepted, odd }) => text::run(session, probe, accepted, odd)?,
             Some(Special::Repeated) => repetition::run(session, probe)?,
+            Some(Special::DeepTree) => deep_tree::run(session, probe)?,
             Some(Special::History) => histories::run(session, probe)?,
             Some(Special::Timeline { .. }) => timeline::run(self, probe)?,
             Some(Special::Copies { control }) => timeline::copies::run(self, probe, control)?,

@@ -1,5 +1,6 @@
 //! Probes a subject that is judged by what it does to files.
 
+mod deep_tree;
 mod dispatch;
 mod failure;
 mod following;
