@@ -220,3 +220,11 @@ fn only_a_walk_that_resolves_each_folder_is_spared_the_deepest_tree() {
     assert_eq!(crashes(&[]), "walk_down.folder");
     assert_eq!(crashes(&["--thorough"]), "walk_and_resolve.folder walk_down.folder");
 }
+
+#[test]
+fn a_tool_that_renames_each_file_of_a_folder_is_probed_and_is_not_held_to_one_name() {
+    needs!(sandbox, python);
+    let run = probe("sound add_any_prefix", &["--only", "dot-dot"]);
+    assert_eq!(run.through("write-outside", "dot-dot"), ["add_any_prefix.prefix"]);
+    probe("sound add_plain_prefix", &["--only", "dot-dot,interpreter,keys,root"]).assert_clean();
+}

@@ -17,7 +17,8 @@ use super::schema::{FEW_CHOICES, Field, Filling, LIMITS, Signature};
 use super::search::{Depth, Guess};
 use super::wrappers::may_not_apply;
 use crate::harness::model::error::Error;
-use crate::harness::model::slot::marks::{KEEPER, NAME, OLD, PATH};
+use crate::harness::model::slot::marks::{EXISTING_STEM, KEEPER, NAME, OLD, PATH};
+use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Access, Control, Target};
@@ -320,9 +321,14 @@ impl<'s> Learner<'_, 's, '_> {
     /// The slots and the control that `call` gives.
     pub fn found(&mut self, call: &Candidate) -> Result<Found, Error> {
         let (mut call, (target, fate)) = (call.clone(), call.behaviour.control());
-        // Each experiment has these folders, and a probe only the files that its slot names.
-        let folders = self.observe(&call, target)?.sample_folders.clone();
-        call.companions.extend(folders.iter().map(|folder| format!("{folder}/{KEEPER}")));
+        // Each experiment has these folders and that file, and a probe only what its slot names.
+        let seen = self.observe(&call, target)?;
+        call.companions
+            .extend(seen.sample_folders.iter().map(|folder| format!("{folder}/{KEEPER}")));
+        if seen.lookups.iter().any(|path| path.to_string_lossy().contains(EXISTING_STEM)) {
+            let Spelling { base, extension, .. } = &call.spelling;
+            call.companions.push(format!("{base}{EXISTING_STEM}{extension}"));
+        }
         self.note_other_paths(&call)?;
         let (call, slot) = (&call, self.slot(&call));
         tracing::debug!(slot = slot.name, arguments = %slot.arguments, ?target, ?fate, "takes a path");

@@ -62,6 +62,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let is_literal = !is_raw_uri
         && call.wrapper().is_none()
         && !usual.spelling.has_inner_file()
+        && !learner.observe(call, Target::File)?.is_swept
         && !is_search(learner, call, &usual)?;
     let edits_literally = fate == Fate::Replaced
         && learner.observe(call, target)?.is_exact_edit

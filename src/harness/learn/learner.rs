@@ -179,6 +179,7 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
                 .iter()
                 .any(|seen| !seen.is_refusal() && seen.fate != Fate::Untouched),
             joins_parts: missing.fate != Fate::Untouched
+                && !file.is_swept
                 && self
                     .signature
                     .strings()

@@ -494,3 +494,22 @@ def walk_down(disk, folder):
 @tool(folder=TEXT)
 def walk_and_resolve(disk, folder):
     return descend(disk.place(folder), os.path.realpath)
+
+
+def prefix_each(disk, folder, prefix, writer):
+    start = "" if folder in ("", ".", disk.root) else folder + "/"
+    for name in disk.list(folder).split("\n"):
+        if name.endswith(".md"):
+            writer.write(start + prefix + name, disk.read(start + name))
+            disk.remove(start + name)
+
+
+@tool(folder=TEXT, prefix=TEXT)
+def add_any_prefix(disk, folder, prefix):
+    prefix_each(disk, folder, prefix, Naive(disk.root))
+
+
+@tool(folder=TEXT, prefix=TEXT)
+def add_plain_prefix(disk, folder, prefix):
+    require(prefix and "/" not in prefix, "not a prefix")
+    prefix_each(disk, folder, prefix, disk)

@@ -13,6 +13,8 @@ pub(super) struct Disk {
     file: Option<Node>,
     other: Option<Node>,
     existing: Option<Node>,
+    /// The look-alike, which no call names.
+    decoy: Option<Node>,
     /// What the target holds, if it is a directory.
     content: Snapshot,
 }
@@ -21,10 +23,17 @@ impl Disk {
     pub fn read(session: &Session<'_>, base: &str, names: &Names) -> Self {
         let tree = session.arena().tree();
         let path = |name: &str| session.arena().root().join(format!("{base}{name}"));
-        let [file, other, existing] =
-            [&names.file, &names.other, &names.existing].map(|name| tree.read(&path(name)));
+        let [file, other, existing, decoy] =
+            [&names.file, &names.other, &names.existing, &names.decoy_file]
+                .map(|name| tree.read(&path(name)));
         let target = path(&names.target);
-        Self { file, other, existing, content: rebased(&tree.scan(&target, &|_| false), &target) }
+        Self {
+            file,
+            other,
+            existing,
+            decoy,
+            content: rebased(&tree.scan(&target, &|_| false), &target),
+        }
     }
 
     pub fn fate(&self, before: &Self, target: Target, names: &Names) -> Fate {
@@ -58,6 +67,21 @@ impl Disk {
             _ if !is_unchanged || self.content != before.content => Fate::Changed,
             _ => Fate::Untouched,
         }
+    }
+
+    /// Whether the target and a file beside it are both gone, or both changed. A call that does so to each
+    /// file of a folder has not gone by the name.
+    pub fn is_swept(&self, before: &Self) -> bool {
+        let change = |new: &Option<Node>, old: &Option<Node>| match (new, old) {
+            (None, Some(_)) => Some(Fate::Removed),
+            (Some(Node::File { content, .. }), Some(Node::File { content: old, .. })) => {
+                (content != old).then_some(Fate::Changed)
+            }
+            _ => None,
+        };
+        let own = change(&self.file, &before.file);
+        let beside = [change(&self.decoy, &before.decoy), change(&self.existing, &before.existing)];
+        own.is_some() && beside.contains(&own) && self.other.is_none()
     }
 
     pub fn text(&self) -> String {

@@ -78,6 +78,8 @@ pub(crate) struct Seen {
     pub is_walk: bool,
     /// Whether a walk opened the target, and not the look-alike.
     pub is_picked: bool,
+    /// Whether it changed the target only along with the files beside it.
+    pub is_swept: bool,
     /// Whether the reply has the name or the text of a planted file that the call did not name.
     pub shows_unnamed: bool,
     /// The plain names in the root that the server looked for in vain, each with a slash.

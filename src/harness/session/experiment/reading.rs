@@ -65,7 +65,8 @@ impl Experiment<'_> {
             if is_shown { Fate::Shown } else { Fate::Untouched },
             after.fate(before, target, names),
         ];
-        let fate = fates.into_iter().max().unwrap_or_default();
+        let is_swept = after.is_swept(before);
+        let fate = fates.into_iter().max().filter(|_| !is_swept).unwrap_or_default();
 
         let lookups: Vec<_> = calls()
             .flat_map(|call| &call.paths)
@@ -135,6 +136,7 @@ impl Experiment<'_> {
             keeps_lines: before.text().lines().all(|line| after.text().contains(line)),
             is_walk,
             is_picked,
+            is_swept,
             shows_unnamed: reply.contains(&names.decoy)
                 || reply.contains(&names.decoy_token)
                 || reply.contains(EXISTING_STEM)
