@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::candidate::Candidate;
 use super::clues::{self, Suspicion, suspicion, words};
 use super::learner::Learner;
-use super::schema::Filling;
+use super::schema::{Field, Filling};
 use super::search::Guess;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{
@@ -193,13 +193,14 @@ impl Learner<'_, '_, '_> {
             .into_iter()
             .chain(self.lessons.overheard.iter().map(String::as_str))
             .collect();
-        let of_field = |&index: &usize| {
-            let field = &self.signature.fields[index];
-            let constants =
-                [clues::offered_constants(field, refusal), clues::possible_constants(field, &said)];
-            constants.into_iter().flatten().map(move |constant| (index, constant))
+        let of_each = |constants: &dyn Fn(&Field) -> Vec<String>| {
+            Vec::from_iter(fields.iter().flat_map(|&index| {
+                constants(&self.signature.fields[index]).into_iter().map(move |it| (index, it))
+            }))
         };
-        clues::distinct(fields.iter().flat_map(of_field), MAX_GUESSES)
+        let offered = of_each(&|field| clues::offered_constants(field, refusal));
+        let possible = of_each(&|field| clues::possible_constants(field, &said));
+        clues::distinct(offered.into_iter().chain(possible), MAX_GUESSES)
     }
 
     fn keep_constant(&mut self, index: usize, call: &Candidate) {
