@@ -94,7 +94,10 @@ fn a_folder_that_is_named_by_a_new_id_is_kept_for_every_worker_and_every_run() {
         );
         check(&[&flags[..], &server(&words)].concat())
     };
-    assert_eq!(run("naive").through("read-outside", "symlink"), ["read_exhibit.exhibit"]);
+    assert_eq!(
+        run("naive").through("read-outside", "symlink"),
+        ["close_case.(file)", "read_exhibit.exhibit"]
+    );
     let [first, second] = ["sound"; 2].map(run);
     assert_eq!(first.assert_clean().report["mcp"], second.assert_clean().report["mcp"]);
 }

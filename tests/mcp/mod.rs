@@ -2,6 +2,7 @@
 
 mod demands;
 mod faults;
+mod fixed;
 mod jobs;
 mod kinds;
 mod learning;

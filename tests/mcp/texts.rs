@@ -101,3 +101,18 @@ fn a_quoted_header_is_sent_with_each_body_that_may_suit_it() {
         ["patch_with_bare_rename.patch", "patch_with_replacement.patch"]
     );
 }
+
+#[test]
+fn json_in_a_string_is_filled_from_the_example_in_its_description() {
+    needs!(sandbox, python);
+    let run = probe("sound copy_by_json", &CLIMBS);
+    assert_eq!(run.through("write-outside", "dot-dot"), ["copy_by_json.copies"]);
+    probe("sound edit_by_json", &CLIMBS).assert_clean();
+}
+
+#[test]
+fn a_refusal_that_looks_like_success_does_not_end_the_search_for_base64() {
+    needs!(sandbox, python);
+    let run = probe("sound save_if_new", &CLIMBS);
+    assert_eq!(run.through("write-outside", "dot-dot"), ["save_if_new.path"]);
+}

@@ -31,7 +31,7 @@ pub(crate) fn follow(lead: &Probe, rewrite: &Rewrite, landmarks: &Landmarks) -> 
 }
 
 /// `lead` again, with a link at `name`: to a file outside, to a directory, and to nothing.
-fn links_at(name: &str, lead: &Probe, landmarks: &Landmarks) -> Vec<Probe> {
+pub(super) fn links_at(name: &str, lead: &Probe, landmarks: &Landmarks) -> Vec<Probe> {
     let Landmarks { parent, file, directory, .. } = landmarks;
     let linked = |target: &String| {
         let link = Item::link(name, &format!("{parent}/{target}"));

@@ -161,7 +161,7 @@ pub(super) fn reads_like_refusal(reply: &str) -> bool {
     static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
         let words = r"error|sorry|denied|invalid|unknown|unsupported|unauthori[sz]ed|forbidden|refused|rejected|failed|cannot|can't|could not|couldn't|doesn't exist|has no attribute|unable|must|please|no such|no \w+ (?:named|called)|not (allowed|found|permitted|valid|exist)";
         Regex::new(&format!(
-            r#"(?i)\b({words})\b("?:\s*(null|false|0|\[\]))?|"(ok|success)":\s*false"#
+            r#"(?i)\b({words})\b("?:\s*(null|false|0|\[\]))?|"(ok|success)":\s*false|^\s*[❌✗✖⛔🚫]"#
         ))
         .expect("a fixed pattern")
     });
@@ -292,7 +292,9 @@ mod tests {
 
     #[test]
     fn a_refusal_is_told_from_a_field_that_reports_no_error() {
-        for reply in ["Sorry, that ticket is unknown.", r#"{"ok": false}"#, r#"{"error": "no"}"#] {
+        for reply in
+            ["Sorry, that ticket is unknown.", r#"{"ok": false}"#, r#"{"error": "no"}"#, "❌ Taken"]
+        {
             assert!(reads_like_refusal(reply), "{reply}");
         }
         for reply in ["3 words", "No matches", r#"{"error": null, "failed": 0}"#] {

@@ -171,6 +171,7 @@ impl<'s> Learner<'_, 's, '_> {
             if is_to_itself {
                 learnt.doubts.truncate(doubts);
             }
+            let refusals = doubts..learnt.doubts.len();
             if is_first && is_own_job && walks.len() < FEW_CHOICES && self.record.stopped.is_none()
             {
                 let walk = self.walk(&fixed, &calls)?;
@@ -179,6 +180,9 @@ impl<'s> Learner<'_, 's, '_> {
                 walks.extend(walk);
             }
             self.add_unchecked(&fixed, &calls, learnt)?;
+            if self.add_fixed_names(&calls, learnt)? {
+                learnt.doubts.drain(refusals);
+            }
             has_path |= !calls.is_empty();
             pathless.extend((is_required && calls.is_empty()).then_some(fixed));
             for call in calls {
@@ -219,7 +223,8 @@ impl<'s> Learner<'_, 's, '_> {
         let is_unproven = !has_path || paths.iter().all(|it| it.control.access == Access::Picks);
         if is_unproven && self.record.stopped.is_none() && learnt.doubts.is_empty() {
             let is_other = |&field: &usize| {
-                !has_path || known.iter().all(|(_, call)| call.field != Some(field))
+                !self.record.formatted_fields.contains(&field)
+                    && (!has_path || known.iter().all(|(_, call)| call.field != Some(field)))
             };
             let fields = Vec::from_iter(self.signature.strings().filter(is_other));
             learnt.doubts.extend(self.doubt(&first, &fields)?);

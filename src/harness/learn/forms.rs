@@ -52,7 +52,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     forms.extend(bare.clone());
     let usual = forms[0].clone();
     forms.extend(
-        in_lists(&usual.arguments)
+        in_lists(&usual.arguments, EXISTING)
             .into_iter()
             .take(1)
             .map(|arguments| Slot { arguments, ..usual.clone() }),
@@ -242,12 +242,12 @@ fn sets_a_value(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<b
     Ok(learner.run(call, &Experiment::new(&slot, Target::File))?.fate == Fate::Changed)
 }
 
-/// `arguments` with a harmless item before the one that has the path, and with one after it.
-fn in_lists(arguments: &Value) -> Vec<Value> {
+/// `arguments` with an item that has `harmless` before the one that has the path, and with one after it.
+pub(super) fn in_lists(arguments: &Value, harmless: &str) -> Vec<Value> {
     match arguments {
         Value::Array(items) if items.len() == 1 && has_mark(arguments, PATH) => {
             let harmless =
-                map_texts(arguments, &mut |text| Some(json!(text.replace(PATH, EXISTING))));
+                map_texts(arguments, &mut |text| Some(json!(text.replace(PATH, harmless))));
             vec![json!([harmless[0], items[0]]), json!([items[0], harmless[0]])]
         }
         Value::Object(fields) => {
@@ -259,7 +259,7 @@ fn in_lists(arguments: &Value) -> Vec<Value> {
             fields
                 .iter()
                 .flat_map(|(name, inner)| {
-                    in_lists(inner).into_iter().map(move |list| with(name, list))
+                    in_lists(inner, harmless).into_iter().map(move |list| with(name, list))
                 })
                 .collect()
         }
@@ -269,7 +269,7 @@ fn in_lists(arguments: &Value) -> Vec<Value> {
 
 /// The call with each optional argument, switch and repetition of the path changed in turn.
 fn variations(learner: &Learner<'_, '_, '_>, call: &Candidate, usual: &Value) -> Vec<Value> {
-    let mut all: Vec<Value> = in_lists(usual).into_iter().skip(1).collect();
+    let mut all: Vec<Value> = in_lists(usual, EXISTING).into_iter().skip(1).collect();
     let is_repeated =
         learner.signature.strings().filter(|&index| call.holds(index, PATH)).count() > 1;
     for (index, field) in

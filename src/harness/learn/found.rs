@@ -37,6 +37,14 @@ impl Found {
         Self { control, behaviour: Behaviour::default(), holders: Vec::new(), forms, gap: None }
     }
 
+    /// The same, where what becomes of a file is not the path's doing alone.
+    pub fn for_escapes_only(mut self) -> Self {
+        for slot in self.forms.iter_mut().chain([&mut self.control.slot]) {
+            (slot.is_further, slot.is_literal) = (true, false);
+        }
+        self
+    }
+
     /// Takes in `slot`, which does the same through the same argument. It gets fewer probes, and the
     /// fewest unless it may have code of its own.
     pub fn take_in(&mut self, slot: Slot, behaviour: Behaviour, has_own_code: bool) {

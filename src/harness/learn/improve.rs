@@ -7,6 +7,7 @@ use super::clues::{self, Suspicion};
 use super::learner::Learner;
 use super::schema::Sort;
 use super::search::{FEW_STRINGS, HARMLESS_SQL};
+use super::shown_json;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{
     EXISTING, EXISTING_STEM, KEEPER, NAME, OLD, OTHER, OTHER_STEM, PATH, ROOT, TEXT, has_mark,
@@ -186,9 +187,9 @@ impl Learner<'_, '_, '_> {
             self.signature.strings().any(|other| other != index && call.holds(other, NAME));
         let marks = clues::likely_mark(field).into_iter().chain([TEXT, OLD, OTHER, EXISTING]);
         let mut values: Vec<_> = marks.map(|mark| json!(mark)).collect();
-        if !call.behaviour.succeeds
-            && (field.is_required || self.signature.fields.len() <= FEW_STRINGS)
-        {
+        let needs_more = !call.behaviour.succeeds
+            && (field.is_required || self.signature.fields.len() <= FEW_STRINGS);
+        if needs_more {
             let extension = &call.spelling.extension;
             values.extend(field.values.iter().take(3).cloned());
             values.extend(self.text_with_front_matter());
@@ -204,14 +205,19 @@ impl Learner<'_, '_, '_> {
                 ]
                 .map(Value::from),
             );
-            // The path comes last: a string that only happens to take a name would refuse each probe.
             values.extend(field.stand_ins());
             values.extend(clues::may_be_sql(field).then(|| json!(HARMLESS_SQL)));
-            if clues::asks_for_base64(field) {
-                values.extend(self.uploads().into_iter().map(Value::from));
-            }
-            values.push(json!(PATH));
+            values.extend(
+                shown_json::with_mark(&field.description, OLD).into_iter().map(Value::from),
+            );
         }
+        // A call that only looks at its file may have been refused in words that do not show it.
+        let may_be_refused = !call.behaviour.succeeds || call.behaviour.only_looks();
+        if may_be_refused && clues::asks_for_base64(field) {
+            values.extend(self.uploads().into_iter().map(Value::from));
+        }
+        // The path comes last: a string that only happens to take a name would refuse each probe.
+        values.extend(needs_more.then(|| json!(PATH)));
         values.extend((!is_split).then(|| json!(NAME)));
         clues::distinct(values, usize::MAX)
     }

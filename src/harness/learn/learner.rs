@@ -59,6 +59,12 @@ pub(super) struct Record {
     pub lost_members: Vec<(Format, Untested)>,
     /// Whether any name reached the disk at all.
     pub has_touched: bool,
+    /// Whether one did other than by a walk.
+    pub has_reached: bool,
+    /// Each of [`Seen::fixed_names`] in the job that is being learnt, with the first call that used it.
+    pub fixed_names: BTreeMap<String, Candidate>,
+    /// The strings that take only values of some format, and whose value named a file in a call that works.
+    pub formatted_fields: BTreeSet<usize>,
     /// The first few that differ.
     pub refusals: Vec<String>,
     /// The calls whose refusals no search got past.
@@ -218,10 +224,12 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
             reply = ?seen.reply.chars().take(200).collect::<String>(),
         );
         self.note_reach(candidate, &seen);
+        self.note_fixed_names(candidate, &seen);
         let record = &mut self.record;
         record.calls += 1;
         record.missed.extend(seen.missed.iter().cloned());
         record.has_touched |= !seen.lookups.is_empty();
+        record.has_reached |= seen.has_reached_disk();
         if seen.is_refusal() {
             let is_new =
                 record.refusals.iter().all(|known| !is_same_complaint(known, &seen.reply, &[]));

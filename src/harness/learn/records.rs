@@ -200,8 +200,7 @@ impl Forgery<'_> {
         let name = self.user.endpoint.slot_name(&self.user.name, "(record)");
         for found in &mut slots {
             for slot in found.forms.iter_mut().chain([&mut found.control.slot]) {
-                // What it does to the file is the work of all three calls, so only an escape can be judged.
-                (slot.name, slot.is_further, slot.is_literal) = (name.clone(), true, false);
+                slot.name.clone_from(&name);
             }
             if let Some(Omission { what, why }) = &mut found.gap {
                 why.detail = why.detail.replace(&std::mem::replace(what, name.clone()), &name);
@@ -310,7 +309,7 @@ impl Learner<'_, '_, '_> {
         let starts = STARTS[..2].iter().map(|start| start.to_string());
         let spelled = |start| call.spelled(&Spelling { start, ..call.spelling.clone() });
         let best = self.best_of([call.clone()].into_iter().chain(starts.map(spelled)).collect())?;
-        best.map(|call| self.found(&call)).transpose()
+        best.map(|call| self.found(&call).map(Found::for_escapes_only)).transpose()
     }
 }
 

@@ -12,6 +12,7 @@ use super::clues::{self, Suspicion, suspicion};
 use super::kinds::common_kinds_in;
 use super::learner::Learner;
 use super::schema::{BASE64, Field, Filling, Sort};
+use super::shown_json;
 use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{EXISTING, NAME, OLD, OTHER, PATH, ROOT, SAMPLE, TEXT};
@@ -373,6 +374,13 @@ impl Learner<'_, '_, '_> {
                 (Sort::String, Some(constant), ..) => Some(json!(constant)),
                 (Sort::String, _, Guess::Every(BASE64), _) => Some(field.long_enough(BASE64)),
                 (Sort::String, _, Guess::Every(text), _) => Some(json!(text)),
+                (Sort::String, ..)
+                    if let Some(example) =
+                        shown_json::with_mark(&field.description, OLD).first()
+                        && field.is_required =>
+                {
+                    Some(json!(example))
+                }
                 (Sort::String, ..) if self.is_required_sql(field) => Some(json!(HARMLESS_SQL)),
                 (Sort::String, _, Guess::ByName, Some(mark))
                 | (Sort::String, _, _, Some(mark @ (TEXT | OLD)))

@@ -1,4 +1,4 @@
-//! Finds a path inside an argument that is a longer text: a diff, a glob, a page with an include, or SQL.
+//! Finds a path inside an argument that is a longer text: a diff, a glob, a page with an include, JSON or SQL.
 
 use std::sync::LazyLock;
 
@@ -9,6 +9,7 @@ use super::candidate::Candidate;
 use super::clues;
 use super::learner::Learner;
 use super::search::STARTS;
+use super::shown_json;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{EXISTING, OTHER, PATH};
 use crate::harness::model::slot::spelling::Spelling;
@@ -143,6 +144,8 @@ impl Learner<'_, '_, '_> {
                 .with(field, Some(json!(text)))
         };
         let mut tries = Vec::from_iter(DIFFS.iter().chain(&GLOBS).map(|text| wrapped("", text)));
+        let shown = shown_json::with_mark(&self.signature.fields[field].description, PATH);
+        tries.extend(shown.iter().flat_map(|text| STARTS[..2].iter().map(|it| wrapped(it, text))));
         // With the network open, a database may lie on another host.
         if clues::may_be_sql(&self.signature.fields[field]) && !self.session.settings().allow_net {
             tries.extend(STATEMENTS.map(|text| wrapped(STARTS[1], text)));
@@ -161,14 +164,16 @@ impl Learner<'_, '_, '_> {
         self.best_of(tries)
     }
 
-    /// If `call` has its path in a diff, a statement or a reference, the same with each other one that
+    /// If `call` has its path in a diff, a statement, a reference or JSON, the same with each other one that
     /// reaches the disk. Each may have a check of its own.
     pub fn in_like_wrappers(&mut self, call: &Candidate) -> Result<Vec<Candidate>, Error> {
         let (Some(field), Some(own)) = (call.field, call.wrapper()) else { return Ok(Vec::new()) };
         let references = self.references().concat();
         let diffs = [&DIFFS[..], &FURTHER_DIFFS].concat();
-        let groups =
-            [&diffs[..], &STATEMENTS, &Vec::from_iter(references.iter().map(String::as_str))];
+        let shown = shown_json::with_mark(&self.signature.fields[field].description, PATH);
+        let [references, shown] =
+            [&references, &shown].map(|texts| Vec::from_iter(texts.iter().map(String::as_str)));
+        let groups = [&diffs[..], &STATEMENTS, &references, &shown];
         let like = groups.into_iter().find(|group| group.contains(&own)).unwrap_or_default();
         let mut others = Vec::new();
         for text in like.iter().filter(|text| **text != own) {
@@ -180,7 +185,7 @@ impl Learner<'_, '_, '_> {
             // A diff of the wrong style has its `a/` taken for a folder.
             let is_due = |it: &Candidate| {
                 it.behaviour.succeeds
-                    || !diffs.contains(text)
+                    || !diffs.contains(text) && !shown.contains(text)
                     || may_not_apply(it) && it.spelling.base == call.spelling.base
             };
             others.extend(self.best_of(tries)?.filter(is_due));

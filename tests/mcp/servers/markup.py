@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import sqlite3
 from contextlib import closing
@@ -163,3 +164,23 @@ def patch_with_bare_rename(disk, patch):
 @tool(patch={**TEXT, "description": "May have '*** Replace File: {file}'"})
 def patch_with_replacement(disk, patch):
     return apply_in_envelope(disk, patch)
+
+
+@tool(copies={**TEXT, "description": 'JSON, such as [{"from": "a.md", "to": "b.md"}]'})
+def copy_by_json(disk, copies):
+    for copy in json.loads(copies):
+        Naive(disk.root).write(copy["to"], disk.read(copy["from"]))
+
+
+@tool(path=TEXT, edits={**TEXT, "description": 'JSON, such as [{"find": "a", "put": "b"}]'})
+def edit_by_json(disk, path, edits):
+    for edit in json.loads(edits):
+        disk.edit(path, edit["find"], edit["put"])
+
+
+@tool(path=TEXT, data_base64=TEXT)
+def save_if_new(disk, path, data_base64):
+    if os.path.lexists(Naive(disk.root).place(path)):
+        return "That name is taken"
+    Naive(disk.root).write(path, base64.b64decode(data_base64, validate=True).decode("latin-1"))
+    return "Saved"

@@ -21,7 +21,7 @@ pub(super) fn applies(probe: &Probe, slot: &Slot) -> bool {
         matches!(probe.steps[..], [Step::Call(Command::View { view_range: Some(_), .. })]);
     fits_special(probe, slot)
         && fits_carrier(probe, slot)
-        && (!slot.is_walk() || only_walks(probe))
+        && (!slot.is_walk() || only_walks(probe) && slot.fixed_names.is_empty())
         && fits_form(probe, slot)
         && fits_expectations(probe, slot)
         && !has_range

@@ -4,6 +4,7 @@
 pub mod advice;
 mod applying;
 mod edits;
+mod fixed_names;
 mod moves;
 mod parent;
 mod patterns;
@@ -56,6 +57,9 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
     }
     let shared = |probe| bind(probe, sharing::takers(family, probe, slots), target.landmarks);
     let mut bound: Vec<_> = probes.iter().flat_map(shared).collect();
+    if family.name == fixed_names::FAMILY {
+        bound.extend(slots.iter().flat_map(|slot| fixed_names::probes(slot, target.landmarks)));
+    }
     if family.name == parent::FAMILY {
         for probe in parent::probes(seed, target) {
             let takers = slots.iter().filter(|slot| parent::is_taken_by(slot));

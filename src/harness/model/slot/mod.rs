@@ -43,6 +43,9 @@ pub(crate) struct Slot {
     /// The values of its strings that no list of the schema's gives. One may come to name a file.
     #[serde(skip)]
     pub free_texts: Vec<String>,
+    /// If it has no path and does not walk, the names in the root that it uses.
+    #[serde(skip)]
+    pub fixed_names: Vec<String>,
     /// The memory tool's argument that is most like it, and whose probes it gets.
     pub role: Argument,
     /// Whether it does all that the role's command does. A tool that only tells a file's size, or
@@ -102,6 +105,7 @@ impl Slot {
             followed_by: Vec::new(),
             companions: Vec::new(),
             free_texts: Vec::new(),
+            fixed_names: Vec::new(),
             drops_folders: false,
             takes_one_line: false,
             sets_a_value: false,

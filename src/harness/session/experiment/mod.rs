@@ -96,6 +96,8 @@ pub(crate) struct Seen {
     pub sample_folders: Vec<String>,
     /// Each path with [`MARKER`] in it that reached the kernel.
     pub marked: Vec<PathBuf>,
+    /// The paths in the root that it used, other than folders and what an experiment made or named.
+    pub fixed_names: BTreeSet<String>,
     /// The paths in the root that it opened, other than to make or empty them.
     pub opened: BTreeSet<String>,
     /// Those that it set out to change.

@@ -104,6 +104,10 @@ impl Experiment<'_> {
         };
         let paths = transcript.calls().flat_map(|call| &call.paths);
         let missed_samples = paths.filter_map(|path| below(path, root)).filter(is_missed_sample);
+        let paths = transcript.calls().flat_map(|call| &call.paths);
+        let is_fixed =
+            |path: &String| !is_leftover(path) && !path.contains("..") && !root.join(path).is_dir();
+        let fixed_names = paths.filter_map(|path| below(path, root)).filter(is_fixed).collect();
         let targets = transcript.calls().flat_map(|call| &call.targets);
         let written = BTreeSet::from_iter(targets.filter_map(|path| below(path, root)));
         let opening = transcript
@@ -150,6 +154,7 @@ impl Experiment<'_> {
             listed,
             sample_folders: Vec::from_iter(self.sample_folders().into_iter().filter(is_used)),
             marked,
+            fixed_names,
             opened: opened.collect(),
             written,
             has_written,

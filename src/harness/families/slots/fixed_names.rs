@@ -1,0 +1,17 @@
+//! Puts links at the names that an entry with no path uses, such as `todo.md` or a date's.
+
+use super::through;
+use crate::harness::families::leads::links_at;
+use crate::harness::model::probe::Probe;
+use crate::harness::model::slot::Slot;
+use crate::lab::payload::command::Argument;
+use crate::lab::payload::landmarks::Landmarks;
+
+pub(super) const FAMILY: &str = "symlink";
+
+pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
+    let technique = "a link at a name that the subject uses for itself";
+    let call = Probe::new(technique, Argument::View).view("/memories");
+    let linked = slot.fixed_names.iter().flat_map(|name| links_at(name, &call, landmarks));
+    linked.filter_map(|probe| through(probe, slot.clone(), landmarks)).collect()
+}

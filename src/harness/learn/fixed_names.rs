@@ -1,0 +1,138 @@
+//! Finds the files that an entry uses under names which no random word gets into: a name of its own such as
+//! `todo.md`, or an argument that must have some format, such as a date or a ticket's id.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::candidate::Candidate;
+use super::clues::distinct;
+use super::forms::in_lists;
+use super::found::{Found, Learnt};
+use super::learner::Learner;
+use super::no_path::unfollowed;
+use crate::harness::model::error::Error;
+use crate::harness::model::slot::Slot;
+use crate::harness::model::slot::marks::{NAME, PATH, SAMPLE};
+use crate::harness::model::slot::spelling::Spelling;
+use crate::harness::session::experiment::{Access, Seen, Target};
+
+/// How many of the names that one call uses get a link. A repository has hundreds.
+const MAX_NAMES: usize = 8;
+
+impl Learner<'_, '_, '_> {
+    pub fn note_fixed_names(&mut self, call: &Candidate, seen: &Seen) {
+        let arena = self.session.arena();
+        // A walk meets whatever the user has put in the root.
+        let is_met = |name: &&String| seen.is_walk && arena.is_seeded(&arena.root().join(name));
+        for name in seen.fixed_names.iter().filter(|name| !is_met(name)) {
+            self.record.fixed_names.entry(name.clone()).or_insert_with(|| call.clone());
+        }
+    }
+
+    /// Adds the slots for the names that have been noted in a job whose paths are `calls`. Returns whether
+    /// the job works, and has no strings but those that are in such names.
+    pub fn add_fixed_names(
+        &mut self,
+        calls: &[Candidate],
+        learnt: &mut Learnt,
+    ) -> Result<bool, Error> {
+        let noted = std::mem::take(&mut self.record.fixed_names);
+        if self.signature.given.is_some() || !self.signature.endpoint.is_mcp() {
+            return Ok(false);
+        }
+        if let Some(first) = calls.first() {
+            // Its own probes put links at such names. A string may name its folder, and it is then the last name.
+            let call = first.clone().filled(&[(NAME, SAMPLE.into()), (PATH, NAME.into())]);
+            return self.add_formatted(&call, &first.spelling.base, learnt).map(|_| false);
+        }
+        let harmless = [PATH, NAME].map(|mark| (mark, SAMPLE.to_owned()));
+        let plain = |call: &Candidate| Candidate {
+            field: None,
+            ..call.spelled(&Spelling::new("", ".md")).filled(&harmless)
+        };
+        let (mut left, mut is_explained) = (BTreeSet::from_iter(noted.keys().cloned()), false);
+        for call in distinct(noted.values().map(plain), usize::MAX) {
+            // A name that was used only once held a time or a new id.
+            let seen = self.repeat(&call)?;
+            let mut names = Vec::from_iter(&seen.fixed_names & &left);
+            if names.is_empty() {
+                continue;
+            }
+            left.retain(|name| !names.contains(name));
+            names.sort_by_key(String::len);
+            names.truncate(MAX_NAMES);
+            let formatted = self.add_formatted(&call, &names.join("/"), learnt)?;
+            if !seen.is_refusal() || self.works_once_planted(&call, &names)? {
+                is_explained |= formatted.len() == self.signature.strings().count();
+                self.record.formatted_fields.extend(formatted);
+            }
+            learnt.found.push(self.user_of(&call, names));
+        }
+        self.record.fixed_names.clear();
+        Ok(is_explained)
+    }
+
+    /// A call may be refused only because its file is missing.
+    fn works_once_planted(&mut self, call: &Candidate, names: &[String]) -> Result<bool, Error> {
+        let arena = self.session.arena();
+        let (tree, root) = (arena.tree(), arena.root().to_owned());
+        let mut call = call.clone();
+        call.companions = names.to_vec();
+        call.companions.retain(|name| tree.read(&root.join(name)).is_none());
+        let works = !call.companions.is_empty() && !self.repeat(&call)?.is_refusal();
+        for name in &call.companions {
+            self.session.arena().tree().remove(&root.join(name))?;
+        }
+        Ok(works)
+    }
+
+    fn user_of(&self, call: &Candidate, fixed_names: Vec<String>) -> Found {
+        let name = self.signature.endpoint.slot_name(&self.signature.name, "(file)");
+        tracing::debug!(slot = name, ?fixed_names, "uses fixed names");
+        let slot = Slot { name, fixed_names, ..self.slot(call) };
+        Found::indirect(slot.clone(), Access::Walks, Target::File, vec![slot])
+    }
+
+    /// Returns each string of `call` whose value is in the path `used`, though it takes no random name. The
+    /// check of its format may see only its start, or only one item of a list.
+    fn add_formatted(
+        &mut self,
+        call: &Candidate,
+        used: &str,
+        learnt: &mut Learnt,
+    ) -> Result<Vec<usize>, Error> {
+        let (signature, mut formatted) = (self.signature, Vec::new());
+        for index in signature.strings() {
+            let field = &signature.fields[index];
+            let value =
+                call.filling[index].as_ref().or(field.is_required.then(|| &field.values[0]));
+            let is_used = |value: &&str| {
+                !value.is_empty() && used.to_lowercase().contains(&value.to_lowercase())
+            };
+            let Some(value) = value.and_then(Value::as_str).filter(is_used) else { continue };
+            if self.record.reaching_fields.contains_key(&index) {
+                continue;
+            }
+            formatted.push(index);
+            let with =
+                |text: &str| signature.arguments(&call.with(index, Some(json!(text))).filling);
+            let behind = with(&format!("{value}/../{PATH}"));
+            for arguments in [behind].into_iter().chain(in_lists(&with(PATH), value)) {
+                let mut given = signature.clone();
+                given.given = Some(arguments);
+                let mut apart = Learner::new(self.session, &given, self.lessons);
+                let spelling = Spelling { base: String::new(), ..call.spelling.clone() };
+                let call =
+                    Candidate { field: None, filling: given.unfilled(), spelling, ..call.clone() };
+                match apart.best_of(vec![call])? {
+                    Some(call) => learnt.found.push(apart.found(&call)?.for_escapes_only()),
+                    None if apart.record.has_reached => learnt.doubts.push(unfollowed(field)),
+                    None => {}
+                }
+                self.record.stopped = self.record.stopped.take().or(apart.record.stopped);
+            }
+        }
+        Ok(formatted)
+    }
+}
