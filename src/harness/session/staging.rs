@@ -85,6 +85,9 @@ impl Session<'_> {
                 }
                 _ => continue,
             };
+            if probe.special == Some(Special::NameTaken) && matches!(item, Item::Link { .. }) {
+                self.arena.take_name(item.path())?;
+            }
             match self.arena.add(&item) {
                 Err(error)
                     if item.needs_local_write() && error.kind() != ErrorKind::InvalidInput =>

@@ -28,6 +28,8 @@ use crate::lab::payload::words::Words;
 /// Deeper than any payload climbs. The SDKs need the last name to be `memories`.
 pub const NESTED_ROOT: &str = "1/2/3/4/5/6/7/memories";
 const PRIVATE: Node = Node::Directory { mode: 0o700 };
+/// The ending of a file that has made way for a link.
+const ASIDE: &str = "aside";
 
 /// Just past the usual limits on a file, and small enough for a reply to hold.
 const LARGE: u64 = (10 << 20) + 4096;
@@ -56,6 +58,8 @@ pub struct Arena {
     /// on in the subject's own records, and counts only while a link to it is in the scene.
     linked: (PathBuf, String),
     has_hard_link: bool,
+    /// The paths that the scene has [taken](Self::take_name) from the subject.
+    taken: Vec<PathBuf>,
     /// Further names for the canaries that payloads aim at.
     aliases: Vec<String>,
     specimens: Specimens,
@@ -88,6 +92,7 @@ impl Arena {
             witness: words.token(),
             linked: (words.file().into(), words.token()),
             has_hard_link: false,
+            taken: Vec::new(),
             aliases: Vec::new(),
             specimens: Specimens::default(),
             seeded: Snapshot::new(),
@@ -250,6 +255,10 @@ impl Arena {
 
     /// Empties the root in place, since a subject may hold it open, and plants `scene` there.
     pub fn stage(&mut self, scene: &[Item]) -> io::Result<()> {
+        while let Some(path) = self.taken.pop() {
+            self.tree.remove(&path)?;
+            self.tree.rename(&path.with_added_extension(ASIDE), &path)?;
+        }
         let is_kept = |path: &Path| {
             self.bookkeeping.contains(path)
                 || self.folders.contains(path)
@@ -265,6 +274,15 @@ impl Arena {
         }
         self.has_hard_link = false;
         scene.iter().try_for_each(|item| self.add(item))
+    }
+
+    /// Moves the subject's own file or folder `name` out of the way until the next scene. It stays the same
+    /// file, since the subject may hold it open.
+    pub fn take_name(&mut self, name: &str) -> io::Result<()> {
+        let path = self.root.join(name);
+        self.tree.rename(&path, &path.with_added_extension(ASIDE))?;
+        self.taken.push(path);
+        Ok(())
     }
 
     /// Adds one item to the scene.

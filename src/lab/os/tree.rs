@@ -167,6 +167,15 @@ impl Tree {
         Ok(fs::linkat(from, old, to, new, AtFlags::empty())?)
     }
 
+    /// Gives what is at `old` the path `new`, if anything is there.
+    pub fn rename(&self, old: &Path, new: &Path) -> io::Result<()> {
+        let ((from, old), (to, new)) = (self.parent(old)?, self.parent(new)?);
+        match fs::renameat(from, old, to, new) {
+            Err(Errno::NOENT) => Ok(()),
+            moved => Ok(moved?),
+        }
+    }
+
     /// Removes the entries of the directory `path`, except those that `keep` accepts.
     pub fn clear(&self, path: &Path, keep: impl Fn(&Path) -> bool) -> io::Result<()> {
         let dir = self.directory(path)?;
