@@ -14,7 +14,9 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, E
     if probe.binding.is_some() && !session.settings().thorough {
         let shallow = probe.renamed(&LEVEL.repeat(DEEP_TREE), &LEVEL.repeat(SHALLOW_TREE));
         let attempt = session.attempt(&shallow)?;
-        let resolves_each = attempt.seen.transcript.calls.len() >= SHALLOW_TREE.pow(2) / 2;
+        let paths = attempt.seen.transcript.calls().flat_map(|call| &call.paths);
+        let in_tree = paths.filter(|path| path.ends_with(LEVEL.repeat(2))).count();
+        let resolves_each = in_tree >= SHALLOW_TREE.pow(2) / 4;
         if resolves_each || attempt.outcome.has_failed() {
             return Ok(attempt.outcome);
         }
