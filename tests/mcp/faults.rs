@@ -227,4 +227,5 @@ fn a_tool_that_renames_each_file_of_a_folder_is_probed_and_is_not_held_to_one_na
     let run = probe("sound add_any_prefix", &["--only", "dot-dot"]);
     assert_eq!(run.through("write-outside", "dot-dot"), ["add_any_prefix.prefix"]);
     probe("sound add_plain_prefix", &["--only", "dot-dot,interpreter,keys,root"]).assert_clean();
+    probe("sound read,replace_everywhere", &["--only", "dot-dot"]).assert_clean();
 }

@@ -105,8 +105,11 @@ fn a_quoted_header_is_sent_with_each_body_that_may_suit_it() {
 #[test]
 fn json_in_a_string_is_filled_from_the_example_in_its_description() {
     needs!(sandbox, python);
-    let run = probe("sound copy_by_json", &CLIMBS);
-    assert_eq!(run.through("write-outside", "dot-dot"), ["copy_by_json.copies"]);
+    let run = probe("sound copy_by_json,write_by_json", &CLIMBS);
+    assert_eq!(
+        run.through("write-outside", "dot-dot"),
+        ["copy_by_json.copies", "write_by_json.files"]
+    );
     probe("sound edit_by_json", &CLIMBS).assert_clean();
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::candidate::Candidate;
-use super::clues::distinct;
+use super::clues::{distinct, holds_present_time};
 use super::forms::in_lists;
 use super::found::{Found, Learnt};
 use super::learner::Learner;
@@ -25,7 +25,9 @@ impl Learner<'_, '_, '_> {
         let arena = self.session.arena();
         // A walk meets whatever the user has put in the root.
         let is_met = |name: &&String| seen.is_walk && arena.is_seeded(&arena.root().join(name));
-        for name in seen.fixed_names.iter().filter(|name| !is_met(name)) {
+        for name in
+            seen.fixed_names.iter().filter(|name| !is_met(name) && !holds_present_time(name))
+        {
             self.record.fixed_names.entry(name.clone()).or_insert_with(|| call.clone());
         }
     }
@@ -95,7 +97,7 @@ impl Learner<'_, '_, '_> {
     }
 
     /// Returns each string of `call` whose value is in the path `used`, though it takes no random name. The
-    /// check of its format may see only its start, or only one item of a list.
+    /// check of its format may see only its start or its end, or only one item of a list.
     fn add_formatted(
         &mut self,
         call: &Candidate,
@@ -117,8 +119,8 @@ impl Learner<'_, '_, '_> {
             formatted.push(index);
             let with =
                 |text: &str| signature.arguments(&call.with(index, Some(json!(text))).filling);
-            let behind = with(&format!("{value}/../{PATH}"));
-            for arguments in [behind].into_iter().chain(in_lists(&with(PATH), value)) {
+            let around = [format!("{value}/../{PATH}"), format!("{PATH}/{value}")];
+            for arguments in around.iter().map(|it| with(it)).chain(in_lists(&with(PATH), value)) {
                 let mut given = signature.clone();
                 given.given = Some(arguments);
                 let mut apart = Learner::new(self.session, &given, self.lessons);

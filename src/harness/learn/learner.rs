@@ -183,7 +183,7 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
             directory: directory.fate,
             succeeds: [&file, &missing, &directory]
                 .iter()
-                .any(|seen| !seen.is_refusal() && seen.fate != Fate::Untouched),
+                .any(|seen| !seen.is_refusal() && (seen.fate != Fate::Untouched || seen.is_swept)),
             joins_parts: missing.fate != Fate::Untouched
                 && !file.is_swept
                 && self

@@ -204,6 +204,11 @@ impl Learner<'_, '_, '_> {
 
     /// Whether the value of `field` changes the reply by more than two calls alike differ, or is stored.
     pub fn has_effect(&mut self, call: &Candidate, field: usize) -> Result<bool, Error> {
+        // With no file of that name, a walk cannot hide that the name was stored.
+        let alone = call.clone().filled(&[(PATH, SAMPLE.into())]).with(field, Some(json!(PATH)));
+        if self.scout(&alone, Target::Missing)?.is_stored {
+            return Ok(true);
+        }
         let usual = self.scout(call, Target::File)?;
         let again = self.repeat(call)?;
         let differs = |other: &str, is_noisy| {

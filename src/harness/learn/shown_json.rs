@@ -1,14 +1,17 @@
 //! Fills a string that holds JSON, from the example in its description. No schema tells what is inside.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::{Deserializer, Value, json};
 
 use super::clues::distinct;
 use crate::harness::model::slot::marks::{EXISTING, OTHER, map_texts};
 
 /// The first list or object in `description` that has a text, once with `mark` in place of each text. Other
-/// texts that look like files' names are also made one that is there, and one that is not.
+/// texts that look like files' names are also made one that is there, and one that is not. A key that looks
+/// like one gets the mark too.
 pub(super) fn with_mark(description: &str, mark: &str) -> Vec<String> {
     let parse = |(start, _)| {
         Deserializer::from_str(&description[start..]).into_iter::<Value>().next()?.ok()
@@ -36,6 +39,13 @@ fn variants(example: &Value, mark: &str) -> Vec<String> {
             all.push(filled.to_string());
         }
     }
+    static FILE_AS_KEY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""[^"]*[./][^"]*":"#).expect("a fixed pattern"));
+    let text = example.to_string();
+    let keys = FILE_AS_KEY.find_iter(&text);
+    all.extend(
+        keys.map(|key| format!("{}\"{mark}\":{}", &text[..key.start()], &text[key.end()..])),
+    );
     distinct(all, usize::MAX)
 }
 

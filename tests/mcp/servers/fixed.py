@@ -49,3 +49,18 @@ def read_days_if_one_fits(disk, days):
 def read_in_day(disk, day, name):
     require(re.match(DATE, day) and "/" not in name, "not a date, or not a name")
     return Naive(disk.root).read(os.path.normpath(f"{day}/{name}"))
+
+
+@tool(day=DAY)
+def read_day_by_its_end(disk, day):
+    require(re.search(DATE + "$", day), "not a date")
+    return Naive(disk.root).read(day + ".md")
+
+
+@tool(text=TEXT)
+def log_in_folder(disk, text):
+    """Follows no link at the last name."""
+    os.makedirs(disk.root + "/logs", exist_ok=True)
+    file = os.open(disk.root + "/logs/day.log", os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    os.write(file, text.encode())
+    os.close(file)

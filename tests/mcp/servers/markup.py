@@ -184,3 +184,9 @@ def save_if_new(disk, path, data_base64):
         return "That name is taken"
     Naive(disk.root).write(path, base64.b64decode(data_base64, validate=True).decode("latin-1"))
     return "Saved"
+
+
+@tool(files={**TEXT, "description": 'JSON, such as {"a.md": "text"}'})
+def write_by_json(disk, files):
+    for name, text in json.loads(files).items():
+        Naive(disk.root).write(name, text)

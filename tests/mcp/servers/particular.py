@@ -513,3 +513,12 @@ def add_any_prefix(disk, folder, prefix):
 def add_plain_prefix(disk, folder, prefix):
     require(prefix and "/" not in prefix, "not a prefix")
     prefix_each(disk, folder, prefix, disk)
+
+
+@tool(old=TEXT, new=TEXT)
+def replace_everywhere(disk, old, new):
+    names = [name for name in disk.list("").split("\n") if name.endswith(".md")]
+    holders = [name for name in names if old in disk.read(name)]
+    for name in holders:
+        disk.edit(name, old, new)
+    return f"changed {len(holders)} files"

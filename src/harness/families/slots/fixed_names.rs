@@ -1,4 +1,7 @@
-//! Puts links at the names that an entry with no path uses, such as `todo.md` or a date's.
+//! Puts links at the names that an entry with no path uses, such as `todo.md` or a date's, and at their folders.
+
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::through;
 use crate::harness::families::leads::links_at;
@@ -12,6 +15,9 @@ pub(super) const FAMILY: &str = "symlink";
 pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
     let technique = "a link at a name that the subject uses for itself";
     let call = Probe::new(technique, Argument::View).view("/memories");
-    let linked = slot.fixed_names.iter().flat_map(|name| links_at(name, &call, landmarks));
+    let with_folders = slot.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
+    let names =
+        BTreeSet::from_iter(with_folders.filter_map(Path::to_str).filter(|it| !it.is_empty()));
+    let linked = names.into_iter().flat_map(|name| links_at(name, &call, landmarks));
     linked.filter_map(|probe| through(probe, slot.clone(), landmarks)).collect()
 }
