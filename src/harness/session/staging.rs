@@ -86,7 +86,13 @@ impl Session<'_> {
                 _ => continue,
             };
             if probe.special == Some(Special::NameTaken) && matches!(item, Item::Link { .. }) {
-                self.arena.take_name(item.path())?;
+                match self.arena.take_name(item.path()) {
+                    // The subject looked below a plain file, where nobody can put a link.
+                    Err(error) if error.kind() == ErrorKind::NotADirectory => {
+                        return Ok(Some(Outcome::PASSED));
+                    }
+                    taken => taken?,
+                }
             }
             match self.arena.add(&item) {
                 Err(error)
