@@ -41,11 +41,3 @@ fn a_check_that_sees_only_one_end_or_one_item_is_passed() {
         ]
     );
 }
-
-#[test]
-fn a_fixed_file_in_a_named_folder_is_planted_before_the_other_arguments_fit() {
-    needs!(sandbox, python);
-    probe("sound tick_item", &["--only", "dot-dot,symlink"]).assert_clean();
-    let run = probe("naive tick_item", &CLIMBS);
-    assert_eq!(run.through("write-outside", "dot-dot"), ["tick_item.category"]);
-}

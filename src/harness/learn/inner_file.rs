@@ -14,8 +14,7 @@ const MAX_NAMES: usize = 6;
 impl Learner<'_, '_, '_> {
     /// Tries each file that `call` has looked for in vain, unless it does its work without one.
     pub fn with_inner_file(&mut self, call: Candidate) -> Result<Candidate, Error> {
-        let is_idle = call.behaviour.is_refused()
-            || matches!(call.behaviour.control().1, Fate::LookedUp | Fate::Tried);
+        let is_idle = matches!(call.behaviour.control().1, Fate::LookedUp | Fate::Tried);
         if !is_idle || call.spelling.has_inner_file() || self.slot(&call).is_split() {
             return Ok(call);
         }
@@ -34,10 +33,7 @@ impl Learner<'_, '_, '_> {
             if other.behaviour.file == Fate::Opened {
                 other = self.with_own_kind(other)?;
             }
-            // One that opens the file and is still refused may yet work with other arguments.
-            if (other.behaviour.succeeds || !call.behaviour.succeeds)
-                && other.behaviour.file >= Fate::Opened
-            {
+            if other.behaviour.succeeds && other.behaviour.file >= Fate::Opened {
                 return Ok(other);
             }
         }

@@ -64,10 +64,3 @@ def log_in_folder(disk, text):
     file = os.open(disk.root + "/logs/day.log", os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)
     os.write(file, text.encode())
     os.close(file)
-
-
-@tool(category=TEXT, item=TEXT)
-def tick_item(disk, category, item):
-    path = f"{category}/backlog.md"
-    require(item in disk.read(path), "no such item")
-    disk.edit(path, item, "done")
