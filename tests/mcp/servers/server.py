@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlparse
 import demanding  # noqa: F401
 import documents  # noqa: F401
 import fixed  # noqa: F401
+import folders  # noqa: F401
 import indirect  # noqa: F401
 import jobs  # noqa: F401
 import markup  # noqa: F401
