@@ -2,6 +2,7 @@
 
 use super::{Advice, Builder, Family};
 use crate::harness::model::probe::{Probe, Special, memory_path};
+use crate::harness::model::technique;
 use crate::lab::payload::command::{Argument, Command};
 use crate::lab::payload::landmarks::Landmarks;
 use crate::lab::payload::scene::Item;
@@ -197,7 +198,7 @@ fn own_names(builder: &mut Builder<'_>) {
     for argument in Argument::ALL {
         for dir in [String::new(), builder.words.word() + "/"] {
             let name = dir + &builder.words.file();
-            let technique = "a link at a name that the subject uses for itself";
+            let technique = technique::LINK_AT_OWN_NAME;
             let probe = builder.attempt(technique, argument, &memory_path(&name));
             let probe = probe.special(Special::ShowsNames);
             if argument.is_destination() {

@@ -7,13 +7,14 @@ use super::through;
 use crate::harness::families::leads::links_at;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::slot::Slot;
+use crate::harness::model::technique;
 use crate::lab::payload::command::Argument;
 use crate::lab::payload::landmarks::Landmarks;
 
 pub(super) const FAMILY: &str = "symlink";
 
 pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
-    let technique = "a link at a name that the subject uses for itself";
+    let technique = technique::LINK_AT_OWN_NAME;
     let call = Probe::new(technique, Argument::View).view("/memories");
     let with_folders = slot.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
     let names =
