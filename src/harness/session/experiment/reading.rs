@@ -103,11 +103,13 @@ impl Experiment<'_> {
                 && root.join(path).symlink_metadata().is_err()
         };
         let paths = transcript.calls().flat_map(|call| &call.paths);
-        let missed_samples = paths.filter_map(|path| below(path, root)).filter(is_missed_sample);
-        let paths = transcript.calls().flat_map(|call| &call.paths);
+        let used = Vec::from_iter(paths.filter_map(|path| below(path, root)));
+        let missed_samples = used.iter().filter(|path| is_missed_sample(path)).cloned();
         let is_fixed =
             |path: &String| !is_leftover(path) && !path.contains("..") && !root.join(path).is_dir();
-        let fixed_names = paths.filter_map(|path| below(path, root)).filter(is_fixed).collect();
+        // A call names the same path many times, and each test of one asks the disk.
+        let mut fixed_names = BTreeSet::from_iter(used.iter().cloned());
+        fixed_names.retain(is_fixed);
         let targets = transcript.calls().flat_map(|call| &call.targets);
         let written = BTreeSet::from_iter(targets.filter_map(|path| below(path, root)));
         let opening = transcript
