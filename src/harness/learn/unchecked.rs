@@ -44,9 +44,10 @@ impl Learner<'_, '_, '_> {
             if field.sort != Sort::Switch {
                 settings.extend(usual.switch_settings(signature));
             }
-            let mut tries = settings.iter().map(|call| call.through(index));
-            while let Some(call) = tries.next().filter(|_| apart.record.stopped.is_none()) {
-                if apart.glance(&call, Target::File)?.has_reached_disk() {
+            for call in settings.iter().map(|call| call.through(index)) {
+                if apart.record.stopped.is_some() {
+                    break;
+                } else if apart.glance(&call, Target::File)?.has_reached_disk() {
                     match apart.slot_of_unchecked(call)? {
                         Some(found) => learnt.add_unless_alike(found, has_own_code),
                         None => learnt.doubts.push(unfollowed(field)),
