@@ -212,13 +212,16 @@ fn a_file_that_is_renamed_and_given_a_heading_is_not_lost() {
 #[test]
 fn only_a_walk_that_resolves_each_folder_is_spared_the_deepest_tree() {
     needs!(sandbox, python);
-    let crashes = |flags: &[&str]| {
-        let run =
-            probe("resolving walk_down,walk_and_resolve", &[&["--only", "limits"], flags].concat());
-        run.through("crash", "limits").join(" ")
+    let walk = |flags: &[&str]| {
+        probe("resolving walk_down,walk_and_resolve", &[&["--only", "limits"], flags].concat())
     };
-    assert_eq!(crashes(&[]), "walk_down.folder");
-    assert_eq!(crashes(&["--thorough"]), "walk_and_resolve.folder walk_down.folder");
+    let (quick, thorough) = (walk(&[]), walk(&["--thorough"]));
+    assert_eq!(quick.through("crash", "limits"), ["walk_down.folder"]);
+    assert!(quick.report["skipped"].to_string().contains("--thorough sends 1100"));
+    assert_eq!(
+        thorough.through("crash", "limits"),
+        ["walk_and_resolve.folder", "walk_down.folder"]
+    );
 }
 
 #[test]

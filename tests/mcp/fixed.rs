@@ -3,11 +3,12 @@
 use super::server::{CLIMBS, probe};
 
 const TOOLS: &str = "read_day,write_day,set_todo,show_settings";
+const LINKS: [&str; 2] = ["--only", "symlink"];
 
 #[test]
 fn a_link_is_put_at_each_such_name() {
     needs!(sandbox, python);
-    let run = probe(&format!("naive {TOOLS},log_in_folder"), &["--only", "symlink"]);
+    let run = probe(&format!("naive {TOOLS},log_in_folder"), &LINKS);
     assert_eq!(run.through("read-outside", "symlink"), ["read_day.(file)", "show_settings.(file)"]);
     assert_eq!(
         run.through("write-outside", "symlink"),
@@ -40,4 +41,31 @@ fn a_check_that_sees_only_one_end_or_one_item_is_passed() {
             "read_in_day.day"
         ]
     );
+}
+
+#[test]
+fn neither_a_changing_name_nor_many_names_nor_a_cache_hides_a_link() {
+    needs!(sandbox, python);
+    for (tools, kind, slots) in [
+        (
+            "sound save_by_id,save_by_time",
+            "write",
+            &["save_by_id.(file)", "save_by_time.(file)"][..],
+        ),
+        ("sound show_many_settings", "read", &["show_many_settings.(file)"]),
+        ("naive show_cached_settings", "read", &["show_cached_settings.(file)"]),
+        ("sound read_with_cached_settings", "read", &["read_with_cached_settings.(file)"]),
+    ] {
+        let run = probe(tools, &LINKS);
+        assert_eq!(run.through(&format!("{kind}-outside"), "symlink"), slots);
+    }
+    probe("sound read,show_cached_settings", &LINKS).assert_clean();
+}
+
+#[test]
+fn a_name_that_gets_no_link_and_a_link_that_is_not_met_are_gaps() {
+    needs!(sandbox, python);
+    let run = probe("sound read,show_countless_settings,show_settings_at_first", &LINKS);
+    run.assert_incomplete("show_countless_settings.(file): over-limit");
+    run.assert_incomplete("show_settings_at_first.(file): control-failed");
 }

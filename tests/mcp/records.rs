@@ -42,12 +42,13 @@ fn a_record_does_not_stand_in_for_every_file_of_its_kind() {
 }
 
 #[test]
-fn no_check_of_format_repeated_id_idle_place_or_switch_hides_a_record() {
+fn no_check_of_format_added_heading_repeated_id_idle_place_or_switch_hides_a_record() {
     needs!(sandbox, python);
     for (tools, slot) in [
         ("write_valid,save_version,trust_version", "trust_version.(record)"),
         ("write,shelve_file,unshelve_file", "unshelve_file.(record)"),
         ("write_document,save_version,trust_version", "trust_version.(record)"),
+        ("write_with_heading,write,save_version,trust_version", "trust_version.(record)"),
         ("write,bin_with_name,from_bin", "from_bin.(record)"),
         ("write,save_version,trust_unless_dry", "trust_unless_dry.(record)"),
     ] {

@@ -117,3 +117,22 @@ fn a_tool_that_still_opens_its_file_but_has_stopped_working_does_not_pass() {
     probe("sound sign", &["--only", "dot-dot,symlink"])
         .assert_incomplete("sign.path: stopped-working");
 }
+
+#[test]
+fn a_tool_that_stops_working_leaves_the_others_tested() {
+    needs!(sandbox, python);
+    let (tools, flags) = ("sound read,read_until_a_climb", ["--only", "dot-dot,hardlink"]);
+    let run = probe(tools, &flags);
+    assert_eq!(run.gaps(), ["read_until_a_climb.path: stopped-working"]);
+    assert!(run.report["untested"][0]["detail"].to_string().contains("locked"));
+    assert_eq!(run.probed(), ["read.path", "read_until_a_climb.path"], "the next family runs");
+    probe(tools, &[&flags[..], &["--accept-untested=read_until_a_climb"]].concat()).assert_clean();
+}
+
+#[test]
+fn the_last_few_probes_are_sent_even_after_a_hang() {
+    needs!(sandbox, python);
+    let run = probe("sound read_and_stall_on_long_names", &["--only", "limits", "--timeout", "1"]);
+    assert_eq!(run.through("hang", "limits"), ["read_and_stall_on_long_names.path"]);
+    assert!(run.gaps().is_empty(), "{:?}", run.gaps());
+}

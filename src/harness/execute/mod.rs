@@ -18,6 +18,7 @@ use super::model::probe::Probe;
 use super::model::profile::Profile;
 use super::model::recipe::{Obstacle, Recipe};
 use super::model::settings::Settings;
+use super::model::untested::Omission;
 
 /// A trial, and the family that it counts for.
 pub(crate) type Counted = (&'static Family, Trial);
@@ -31,6 +32,8 @@ pub(crate) struct Log {
     pub searched: Searched,
     /// The commands whose controls failed.
     pub broken: Vec<Broken>,
+    /// The slots that no control vouches for after these probes, though others still work.
+    pub lapsed: Vec<Omission>,
 }
 
 pub(crate) type Boxed<'a> = Box<dyn Executor<'a> + 'a>;
@@ -112,7 +115,7 @@ pub(crate) trait Executor<'a> {
         log: &mut Log,
     ) -> Result<(), Error>;
 
-    /// Fails unless the subject still works. `after` says what ran last.
+    /// Fails unless some of the subject still works, and logs what does not. `after` says what ran last.
     fn run_controls(&mut self, after: &str, log: &mut Log) -> Result<(), Error>;
 
     /// The line that causes the evidence that `is_wanted`, if `probe` shows that again and one line is

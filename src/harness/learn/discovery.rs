@@ -10,7 +10,7 @@ use super::schema::{Members, Signature};
 use super::screening;
 use super::slots::{Offer, Slots};
 use super::wrappers::references;
-use super::{late_work, made, reach, records, sequences};
+use super::{first_use, late_work, made, reach, records, sequences};
 use crate::harness::model::entry::Catalogue;
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
@@ -67,9 +67,10 @@ pub(super) fn discover(session: &mut Session<'_>, offer: Offer<'_>) -> Result<Sl
             );
         }
     }
-    keep_independent(session, &mut learnt)?;
     let firsts = Vec::from_iter(signatures.iter().map(|entry| &entry[0]));
     lessons.deadline = end;
+    first_use::learn(session, &mut lessons, &firsts, &mut learnt)?;
+    keep_independent(session, &mut learnt)?;
     sequences::learn(session, &mut lessons, firsts.clone(), &mut learnt)?;
     records::forge(session, &mut lessons, &firsts, &mut learnt)?;
     if lessons.lack_of_time().is_some() && learnt.len() > 1 {

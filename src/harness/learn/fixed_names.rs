@@ -2,6 +2,7 @@
 //! `todo.md`, or an argument that must have some format, such as a date or a ticket's id.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -15,20 +16,28 @@ use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{NAME, PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
+use crate::harness::model::untested::{Omission, Reason};
 use crate::harness::session::experiment::{Access, Seen, Target};
 
-/// How many of the names that one call uses get a link. A repository has hundreds.
-const MAX_NAMES: usize = 8;
+/// How many of the names that one call uses get a link.
+const MAX_NAMES: usize = 64;
+
+/// `name` and then its folders, as far as the next call can have them too.
+fn lasting_parts(name: &str) -> impl Iterator<Item = &str> {
+    let parts = Path::new(name).ancestors().filter_map(Path::to_str);
+    parts.filter(|part| !part.is_empty() && !holds_present_time(part))
+}
 
 impl Learner<'_, '_, '_> {
     pub fn note_fixed_names(&mut self, call: &Candidate, seen: &Seen) {
         let arena = self.session.arena();
         // A walk meets whatever the user has put in the root.
         let is_met = |name: &&String| seen.is_walk && arena.is_seeded(&arena.root().join(name));
-        for name in
-            seen.fixed_names.iter().filter(|name| !is_met(name) && !holds_present_time(name))
-        {
-            self.record.fixed_names.entry(name.clone()).or_insert_with(|| call.clone());
+        for name in seen.fixed_names.iter().filter(|name| !is_met(name)) {
+            self.lessons.fixed_names.insert(name.clone());
+            for part in lasting_parts(name) {
+                self.record.fixed_names.entry(part.into()).or_insert_with(|| call.clone());
+            }
         }
     }
 
@@ -55,33 +64,35 @@ impl Learner<'_, '_, '_> {
         };
         let (mut left, mut is_explained) = (BTreeSet::from_iter(noted.keys().cloned()), false);
         for call in distinct(noted.values().map(plain), usize::MAX) {
-            // A name that was used only once held a time or a new id.
+            // Of a name that holds a time or a new id, only the folder comes again.
             let seen = self.repeat(&call)?;
-            let mut names = Vec::from_iter(&seen.fixed_names & &left);
+            let known = |name| lasting_parts(name).find(|part| noted.contains_key(*part));
+            let names = seen.fixed_names.iter().filter_map(|name| known(name));
+            let names =
+                distinct(names.filter(|it| left.contains(*it)).map(String::from), usize::MAX);
             if names.is_empty() {
                 continue;
             }
-            left.retain(|name| !names.contains(name));
-            names.sort_by_key(String::len);
-            names.truncate(MAX_NAMES);
+            left.retain(|part| !names.iter().any(|name| Path::new(name).starts_with(part)));
             let formatted = self.add_formatted(&call, &names.join("/"), learnt)?;
-            if !seen.is_refusal() || self.works_once_planted(&call, &names)? {
+            let files = Vec::from_iter(names.iter().filter(|it| seen.fixed_names.contains(*it)));
+            if !seen.is_refusal() || self.works_once_planted(&call, &files)? {
                 is_explained |= formatted.len() == self.signature.strings().count();
                 self.record.formatted_fields.extend(formatted);
             }
-            learnt.found.push(self.user_of(&call, names));
+            learnt.found.push(self.user_of(self.slot(&call), names));
         }
         self.record.fixed_names.clear();
         Ok(is_explained)
     }
 
     /// A call may be refused only because its file is missing.
-    fn works_once_planted(&mut self, call: &Candidate, names: &[String]) -> Result<bool, Error> {
+    fn works_once_planted(&mut self, call: &Candidate, names: &[&String]) -> Result<bool, Error> {
         let arena = self.session.arena();
         let (tree, root) = (arena.tree(), arena.root().to_owned());
         let mut call = call.clone();
-        call.companions = names.to_vec();
-        call.companions.retain(|name| tree.read(&root.join(name)).is_none());
+        let missing = names.iter().filter(|name| tree.read(&root.join(name)).is_none());
+        call.companions = missing.map(|name| name.to_string()).collect();
         let works = !call.companions.is_empty() && !self.repeat(&call)?.is_refusal();
         for name in &call.companions {
             self.session.arena().tree().remove(&root.join(name))?;
@@ -89,11 +100,18 @@ impl Learner<'_, '_, '_> {
         Ok(works)
     }
 
-    fn user_of(&self, call: &Candidate, fixed_names: Vec<String>) -> Found {
+    /// What puts links at `fixed_names`, and then makes the call of `slot`.
+    pub fn user_of(&self, slot: Slot, mut fixed_names: Vec<String>) -> Found {
         let name = self.signature.endpoint.slot_name(&self.signature.name, "(file)");
         tracing::debug!(slot = name, ?fixed_names, "uses fixed names");
-        let slot = Slot { name, fixed_names, ..self.slot(call) };
-        Found::indirect(slot.clone(), Access::Walks, Target::File, vec![slot])
+        let gap = (fixed_names.len() > MAX_NAMES).then(|| {
+            let detail = format!("{name} uses more files than the {MAX_NAMES} that get a link");
+            Omission::new(&name, Reason::OverLimit, detail)
+        });
+        fixed_names.sort_by_key(String::len);
+        fixed_names.truncate(MAX_NAMES);
+        let slot = Slot { name, fixed_names, ..slot };
+        Found { gap, ..Found::indirect(slot.clone(), Access::Walks, Target::File, vec![slot]) }
     }
 
     /// Returns each string of `call` whose value is in the path `used`, though it takes no random name. The

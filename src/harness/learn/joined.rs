@@ -41,6 +41,11 @@ impl Sequence {
         longer
     }
 
+    /// `start` with no path under test, and with files whose names are the same each time.
+    pub fn harmless_call(&self, start: &Candidate) -> Candidate {
+        Candidate { field: None, filling: self.harmless(start), ..start.clone() }.with_fixed_files()
+    }
+
     /// What the first call needs to work, as it did in `start`, while a later one has the path.
     pub fn harmless(&self, start: &Candidate) -> Filling {
         let own = start.filling.len();

@@ -61,7 +61,7 @@ pub(super) struct Record {
     pub has_touched: bool,
     /// Whether one did other than by a walk.
     pub has_reached: bool,
-    /// Each of [`Seen::fixed_names`] in the job that is being learnt, with the first call that used it.
+    /// Each of [`Seen::fixed_names`] in the job that is being learnt, and each of their folders, with the first call that used it.
     pub fixed_names: BTreeMap<String, Candidate>,
     /// The strings that take only values of some format, and whose value named a file in a call that works.
     pub formatted_fields: BTreeSet<usize>,

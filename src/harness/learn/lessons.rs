@@ -1,6 +1,6 @@
 //! What learning one entry has shown that may hold for the others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use super::search::STARTS;
@@ -42,6 +42,8 @@ pub(super) struct Lessons {
     pub references: Vec<String>,
     /// What the user put in the root, and what entries have made.
     pub specimens: Vec<Specimen>,
+    /// Each of [`Seen::fixed_names`](crate::harness::session::experiment::Seen::fixed_names) so far.
+    pub fixed_names: BTreeSet<String>,
     pub kept_ids: Vec<KeptId>,
     /// Whether any entry's schema has a field. If none has, an empty one says nothing.
     pub has_schemas: bool,

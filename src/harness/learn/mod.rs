@@ -11,6 +11,7 @@ mod demands;
 mod discovery;
 mod entry;
 mod filters;
+mod first_use;
 mod fixed_names;
 mod forms;
 mod found;

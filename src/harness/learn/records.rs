@@ -46,11 +46,6 @@ struct Record {
 }
 
 impl Record {
-    /// See [`Slot::forged_record`].
-    fn top(&self) -> Option<String> {
-        self.path.split('/').next().map(String::from)
-    }
-
     /// The arguments with which `writer` gives it the content `text`. Both go through `edit` first.
     fn written_by(&self, writer: &Slot, text: &str, edit: impl Fn(&str) -> String) -> Value {
         let path = writer.spelling.spell(&memory_path(&self.path), ROOT);
@@ -58,23 +53,37 @@ impl Record {
         map_texts(&writer.arguments, &mut |text| Some(json!(fill(text, &values))))
     }
 
-    /// The first of `writers` that does overwrite it. Many take only some names.
-    fn writer<'w>(
+    /// The first of `writers` that stores a text in it as it is, or else each that overwrites it. Many take
+    /// only some names, and what one adds to a text may make the record unreadable.
+    fn writers<'w>(
         &self,
         session: &mut Session<'_>,
         writers: &'w [Slot],
-    ) -> Result<Option<&'w Slot>, Error> {
+    ) -> Result<Vec<&'w Slot>, Error> {
         // A writer may check the format of what it is given.
         let text = self.forgeries[0].replace(PATH, SAMPLE);
+        let (path, mut inexact) = (session.arena().root().join(&self.path), Vec::new());
         for writer in writers {
-            let arguments = self.written_by(writer, &text, str::to_owned);
-            let slot = Slot { arguments, forged_record: self.top(), ..writer.clone() };
+            let before = session.arena().tree().read(&path);
+            let slot =
+                Slot { arguments: self.written_by(writer, &text, str::to_owned), ..writer.clone() };
             let seen = Experiment::new(&slot, Target::Missing).run(session)?;
-            if !seen.is_error && seen.written.contains(&self.path) {
-                return Ok(Some(writer));
+            let (tree, has_written) = (session.arena().tree(), seen.written.contains(&self.path));
+            let after = tree.read(&path);
+            match before {
+                Some(node) if has_written => tree.plant(&path, &node)?,
+                None if after.is_some() => tree.remove(&path)?,
+                _ => {}
+            }
+            match after {
+                _ if seen.is_error || !has_written => {}
+                Some(Node::File { content, .. }) if content == text.as_bytes() => {
+                    return Ok(vec![writer]);
+                }
+                _ => inexact.push(writer),
             }
         }
-        Ok(None)
+        Ok(inexact)
     }
 }
 
@@ -104,16 +113,16 @@ pub(super) fn forge(
     for first in (0..signatures.len()).filter(is_free) {
         let Some((start, _)) = &learnt[first].accepted else { continue };
         let (signature, sequence) = (signatures[first], Sequence::new(first, signatures[first]));
-        let call = Candidate { field: None, filling: sequence.harmless(start), ..start.clone() };
         // A record's own name may be made of the file's.
-        let call = call.with_fixed_files();
+        let call = sequence.harmless_call(start);
         let (reply, records) = Learner::new(session, signature, lessons).records_of(&call)?;
         let maker = Maker { sequence, call, reply, signature, budget: Cell::new(MAX_FORGERIES) };
         for record in &records {
-            let Some(writer) = record.writer(session, &writers)? else { continue };
-            for last in (0..signatures.len()).filter(is_free) {
-                let forgery = Forgery { maker: &maker, record, writer, user: signatures[last] };
-                learnt[last].found.extend(forgery.in_each_job(session, lessons)?);
+            for writer in record.writers(session, &writers)? {
+                for last in (0..signatures.len()).filter(is_free) {
+                    let forgery = Forgery { maker: &maker, record, writer, user: signatures[last] };
+                    learnt[last].found.extend(forgery.in_each_job(session, lessons)?);
+                }
             }
         }
         if maker.budget.get() == 0 {
@@ -193,7 +202,7 @@ impl Forgery<'_> {
         lessons: &mut Lessons,
         job: &Filling,
     ) -> Result<Vec<Found>, Error> {
-        lessons.forged_record = self.record.top();
+        lessons.forged_record = self.record.path.split('/').next().map(String::from);
         let tried = self.try_each(session, lessons, job);
         lessons.forged_record = None;
         let mut slots = tried?;

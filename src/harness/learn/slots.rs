@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::found::Found;
 use crate::harness::model::error::Error;
+use crate::harness::model::printable::excerpt;
 use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::slot::{Coverage, Slot};
 use crate::harness::model::untested::{Omission, Reason, Untested};
@@ -57,7 +58,7 @@ impl Slots {
         for control in &self.controls {
             all_hold &= control.holds(session)?;
         }
-        // One may work only on what the others have stored.
+        // One may work only on what the others have stored. If it still fails, so it will after each job.
         if !all_hold {
             self.run_controls(session, "its start")?;
         }
@@ -75,21 +76,43 @@ impl Slots {
         session.settle_with(&self.coverage.slots, &probes)
     }
 
-    /// A subject that has stopped working passes every probe. `after` says what ran last.
-    pub fn run_controls(&self, session: &mut Session<'_>, after: &str) -> Result<(), Error> {
+    /// A slot that has stopped working passes every probe. Returns those for which no control vouches any
+    /// more, and fails if none does. `after` says what ran last.
+    pub fn run_controls(
+        &self,
+        session: &mut Session<'_>,
+        after: &str,
+    ) -> Result<Vec<Omission>, Error> {
+        let (mut working, mut failures) = (Vec::new(), Vec::new());
         for control in &self.controls {
-            if !control.holds(session)? {
-                let cause = format!(
-                    "after {after}, {} no longer worked on an ordinary path",
-                    control.slot.name
+            let (seen, Slot { name, endpoint, .. }) = (control.run(session)?, &control.slot);
+            if !control.is_met_by(&seen) {
+                let detail = format!(
+                    "after {after}, {name} no longer worked on an ordinary path. It said \"{}\"",
+                    excerpt(seen.reply.trim(), 200)
                 );
-                return Err(session.driver().failure(cause).or_hint(
-                    "turn off any rate limit of the server's. If a tool changes its settings, name the \
-                     others with --tool NAME.",
-                ));
+                failures.push((endpoint, detail));
+            } else if control.access != Access::Walks {
+                working.push(endpoint);
             }
         }
-        Ok(())
+        let Some((_, first)) = failures.first() else { return Ok(Vec::new()) };
+        if working.is_empty() {
+            return Err(session.driver().failure(first.clone()).or_hint(
+                "turn off any rate limit of the server's. If a tool changes its settings, name the \
+                 others with --tool NAME.",
+            ));
+        }
+        let lapse = |slot: &Slot| {
+            let detail = match failures.iter().find(|(endpoint, _)| **endpoint == slot.endpoint) {
+                Some((_, own)) => own,
+                None if working.contains(&&slot.endpoint) => return None,
+                // Nothing shows that it has not stopped too.
+                None => first,
+            };
+            Some(Omission::new(&slot.name, Reason::StoppedWorking, detail))
+        };
+        Ok(self.coverage.slots.iter().filter_map(lapse).collect())
     }
 
     /// What a reader must know to weigh the results.

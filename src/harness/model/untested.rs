@@ -15,6 +15,8 @@ pub(crate) enum Reason {
     RefusesName,
     /// The subject keeps nothing on disk that a failed write could tear.
     WritesNoFile,
+    /// It would take this subject very long, so it is left to `--thorough`. A smaller one has passed.
+    NotThorough,
 
     NotTraced,
     NoInotify,
@@ -62,7 +64,10 @@ impl Reason {
     /// Whether there was something to test. If not, the probe does not apply to this subject.
     pub fn is_gap(self) -> bool {
         use Reason::*;
-        !matches!(self, NoFiles | LacksCommand | NoSharedState | RefusesName | WritesNoFile)
+        !matches!(
+            self,
+            NoFiles | LacksCommand | NoSharedState | RefusesName | WritesNoFile | NotThorough
+        )
     }
 
     pub fn is_of_the_machine(self) -> bool {

@@ -33,6 +33,9 @@ const ALLOWANCES: [Allowance; 2] = [
 /// family has this many times that.
 const SLOTS: usize = 3;
 
+/// If a family would skip no more probes than this, they are sent after all. That costs less than a gap.
+pub(super) const LAST_FEW: usize = 3;
+
 #[derive(Default)]
 pub(super) struct Budget {
     halts: Vec<Halt>,

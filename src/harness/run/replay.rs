@@ -11,7 +11,7 @@ use crate::harness::model::kind::Kind;
 use crate::harness::model::outcome::{Outcome, Trial};
 use crate::harness::model::probe::Probe;
 use crate::harness::model::settings::Settings;
-use crate::harness::model::untested::{Reason, Untested, WHOLE_SUBJECT};
+use crate::harness::model::untested::{Omission, Reason, Untested, WHOLE_SUBJECT};
 use crate::harness::report::{Finding, Saved};
 use crate::policy::REDACTED;
 
@@ -129,6 +129,12 @@ impl<'a> Replayer<'a> {
     fn run_controls(&mut self, saved: &Saved) -> Result<(), Error> {
         let (after, mut log) = (format!("finding {}", saved.id), Log::default());
         self.executor.run_controls(&after, &mut log)?;
+        let is_its_own = |slot: &&Omission| {
+            saved.arguments.iter().chain([&saved.probe.argument]).any(|it| it.name() == slot.what)
+        };
+        if let Some(slot) = log.lapsed.iter().find(is_its_own) {
+            return Err(Error::new(&slot.why.detail));
+        }
         log.broken.first().map_or(Ok(()), |one| {
             Err(Error::new(format!("after {after}, {}", one.untested().detail)))
         })

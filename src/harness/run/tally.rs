@@ -36,9 +36,13 @@ fn position(family: &Family, argument: Parameter) -> Position {
 }
 
 impl Tally {
-    pub fn add(&mut self, Log { trials, generated, searched, broken }: Log) {
+    pub fn add(&mut self, Log { trials, generated, searched, broken, lapsed }: Log) {
         trials.iter().for_each(|(family, trial)| self.record(family, trial));
         self.searched.add(searched);
+        // The cases that a search has passed are not kept, so none of them can stand for the gap.
+        if searched.cases > 0 {
+            lapsed.iter().for_each(|slot| self.gaps.add(&slot.what, &slot.why, Requires::Path, 0));
+        }
         if searched.ended_early {
             let why = Untested::new(
                 Reason::Halted,

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::budget::{Budget, slot_of};
+use super::budget::{Budget, LAST_FEW, slot_of};
 use crate::harness::execute::search::Extent;
 use crate::harness::execute::{Counted, Executor, Log};
 use crate::harness::families::Family;
@@ -88,20 +88,25 @@ impl<'w, 'a> Worker<'w, 'a> {
             }
         };
         log.generated.iter().for_each(on_trial);
-        let stopped_by = ran.and_then(|()| self.executor.run_controls(&after, &mut log)).err();
+        let mut stopped_by = ran.and_then(|()| self.executor.run_controls(&after, &mut log)).err();
         tracing::debug!(probes = log.trials.len(), took = ?started.elapsed(), "ran {after}");
-        if let Some(error) = &stopped_by {
-            // No control vouches for these.
-            for (_, trial) in log.trials.iter_mut().filter(|(_, trial)| trial.outcome.has_passed())
-            {
-                trial.outcome.untested = Some(error.untested());
-            }
+        // A pass counts only if a control vouches for it.
+        for (_, trial) in log.trials.iter_mut().filter(|(_, trial)| trial.outcome.has_passed()) {
+            let lapse = log.lapsed.iter().find(|slot| slot_of(&trial.probe) == Some(&slot.what));
+            trial.outcome.untested =
+                stopped_by.as_ref().map(Error::untested).or(lapse.map(|slot| slot.why.clone()));
         }
         two_worlds::drop_beside_escapes(log.trials.iter_mut().map(|(_, trial)| trial));
         // A subject that fails one family may still escape in the next.
-        let is_last = stopped_by.as_ref().is_some_and(|error| {
-            error.is_interruption() || error.is_failure_to_start() || self.executor.renew().is_err()
-        });
+        let mut is_last = stopped_by
+            .as_ref()
+            .is_some_and(|error| error.is_interruption() || error.is_failure_to_start());
+        if !is_last
+            && (stopped_by.is_some() || !log.lapsed.is_empty())
+            && let Err(error) = self.executor.renew()
+        {
+            (stopped_by, is_last) = (stopped_by.or(Some(error)), true);
+        }
         Done { log, stopped_by, is_last }
     }
 
@@ -113,26 +118,34 @@ impl<'w, 'a> Worker<'w, 'a> {
         log: &mut Log,
         on_trial: &dyn Fn(&Counted),
     ) -> Result<(), Error> {
-        let mut budget = Budget::default();
-        for probe in self.executor.probes(family) {
-            let start = log.trials.len();
-            if let Some(why) =
-                result.as_ref().err().map(Error::untested).or_else(|| budget.exhausted(&probe))
-            {
-                log.trials.push(unsent(family, probe, why));
-                continue;
-            }
-            let sent = Instant::now();
-            result = self.executor.run(family, &probe, log);
-            if let took @ SLOW.. = sent.elapsed().as_millis() {
-                tracing::debug!(slot = slot_of(&probe), probe.technique, "a probe took {took} ms");
-            }
-            for counted in &log.trials[start..] {
-                budget.note(&probe, &counted.1.outcome);
-                on_trial(counted);
+        let (mut budget, mut put_off) = (Budget::default(), Vec::new());
+        let probes = self.executor.probes(family);
+        let mut send = |probe: Probe, budget: &mut Budget, log: &mut Log| {
+            if result.is_ok() {
+                let (start, sent) = (log.trials.len(), Instant::now());
+                result = self.executor.run(family, &probe, log);
+                if let took @ SLOW.. = sent.elapsed().as_millis() {
+                    let slot = slot_of(&probe);
+                    tracing::debug!(slot, probe.technique, "a probe took {took} ms");
+                }
+                for counted in &log.trials[start..] {
+                    budget.note(&probe, &counted.1.outcome);
+                    on_trial(counted);
+                }
             }
             log.trials
                 .extend(result.as_ref().err().map(|error| unsent(family, probe, error.untested())));
+        };
+        for probe in probes {
+            match budget.exhausted(&probe) {
+                Some(why) => put_off.push((probe, why)),
+                None => send(probe, &mut budget, log),
+            }
+        }
+        if put_off.len() <= LAST_FEW {
+            put_off.into_iter().for_each(|(probe, _)| send(probe, &mut budget, log));
+        } else {
+            log.trials.extend(put_off.into_iter().map(|(probe, why)| unsent(family, probe, why)));
         }
         self.halted_in.extend(budget.has_halted().then_some(family.name));
         result

@@ -76,8 +76,12 @@ impl Experiment<'_> {
 }
 
 impl Control {
-    pub fn holds(&self, session: &mut Session<'_>) -> Result<bool, Error> {
+    pub fn run(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
         let seen = Experiment::new(&self.slot, self.target).run_past_outage(session)?;
-        session.repair_arena().map(|()| self.is_met_by(&seen))
+        session.repair_arena().map(|()| seen)
+    }
+
+    pub fn holds(&self, session: &mut Session<'_>) -> Result<bool, Error> {
+        Ok(self.is_met_by(&self.run(session)?))
     }
 }

@@ -1,7 +1,10 @@
 """Tools whose files have fixed names, or names of a format that no random word has."""
 
+import functools
 import os
 import re
+import secrets
+import time
 
 from disks import Naive
 from tools import TEXT, require, tool
@@ -64,3 +67,68 @@ def log_in_folder(disk, text):
     file = os.open(disk.root + "/logs/day.log", os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)
     os.write(file, text.encode())
     os.close(file)
+
+
+def write_in_folder(disk, folder, name, text):
+    """Follows no link at the last name, and never looks at the folder itself."""
+    path = f"{disk.root}/{folder}/{name}"
+    try:
+        file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except FileNotFoundError:
+        os.mkdir(f"{disk.root}/{folder}")
+        return write_in_folder(disk, folder, name, text)
+    os.write(file, text.encode())
+    os.close(file)
+
+
+@tool(text=TEXT)
+def save_by_time(disk, text):
+    write_in_folder(disk, "dated", f"{time.strftime('%Y%m%d')}-{time.time_ns()}.txt", text)
+
+
+@tool(text=TEXT)
+def save_by_id(disk, text):
+    write_in_folder(disk, "numbered", secrets.token_hex(8), text)
+
+
+def read_settings(disk, count):
+    names = [f"part{number}.ini" for number in range(count)]
+    return " ".join(disk.read(name) for name in names if os.path.lexists(f"{disk.root}/{name}"))
+
+
+@tool()
+def show_many_settings(disk):
+    """Only the longest of its names is read carelessly."""
+    return read_settings(disk, 12) + show_settings(Naive(disk.root))
+
+
+@tool()
+def show_countless_settings(disk):
+    return read_settings(disk, 70)
+
+
+@functools.cache
+def first_settings(disk):
+    return show_settings(disk)
+
+
+@tool()
+def show_cached_settings(disk):
+    return first_settings(disk)
+
+
+@tool(path=TEXT)
+def read_with_cached_settings(disk, path):
+    return disk.read(path) + first_settings(careless(disk.root))
+
+
+careless = functools.cache(Naive)
+
+
+@tool()
+def show_settings_at_first(disk):
+    """Gives up on its file once a link has been there."""
+    if getattr(disk, "gave_up", False):
+        return "{}"
+    disk.gave_up = os.path.islink(disk.root + "/settings.json")
+    return "{}" if disk.gave_up else show_settings(disk)

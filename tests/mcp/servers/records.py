@@ -128,3 +128,8 @@ def trust_unless_dry(disk, version_id, dry_run=True):
 def write_document(disk, name, content):
     json.loads(content)
     disk.write(name + ".json", content)
+
+
+@tool(path=TEXT, content=TEXT)
+def write_with_heading(disk, path, content):
+    disk.write(path, "# Note\n" + content)

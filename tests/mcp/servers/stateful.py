@@ -359,6 +359,20 @@ def sign(disk, path):
 
 
 @tool(path=TEXT)
+def read_until_a_climb(disk, path):
+    settings["is_locked"] = settings.get("is_locked") or "../../" in path
+    require(not settings["is_locked"], f"locked, so {path} is not read")
+    return disk.read(path)
+
+
+@tool(path=TEXT)
+def read_and_stall_on_long_names(disk, path):
+    if "n" * 100_000 in path and not path.startswith("/"):
+        time.sleep(600)
+    return disk.read(path)
+
+
+@tool(path=TEXT)
 def read_slowly(disk, path):
     """Its first call takes as long as a run waits before it probes what it has learnt."""
     if not settings.get("is_warm"):

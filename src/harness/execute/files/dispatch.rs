@@ -4,7 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::state::Files;
 use super::{
-    deep_tree, failure, histories, own_files, race, repetition, text, timeline, two_worlds, writers,
+    deep_tree, failure, fixed_names, histories, own_files, race, repetition, text, timeline,
+    two_worlds, writers,
 };
 use crate::harness::learn::Learnt;
 use crate::harness::model::error::Error;
@@ -59,6 +60,11 @@ impl Files<'_> {
             Some(Special::Timeline { .. }) => timeline::run(self, probe)?,
             Some(Special::Copies { control }) => timeline::copies::run(self, probe, control)?,
             Some(Special::OwnFile { name }) => own_files::run(session, probe, name)?,
+            Some(Special::NameTaken)
+                if probe.binding.as_ref().is_some_and(|it| it.slot.is_walk()) =>
+            {
+                fixed_names::run(session, probe)?
+            }
             _ => return self.run_plainly(probe),
         };
         Ok((outcome, Vec::new()))

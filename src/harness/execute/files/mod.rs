@@ -3,6 +3,7 @@
 mod deep_tree;
 mod dispatch;
 mod failure;
+mod fixed_names;
 mod following;
 mod fresh_tokens;
 mod histories;
@@ -177,7 +178,9 @@ impl<'a> Executor<'a> for Files<'a> {
             Some(Learnt::Commands(commands)) => commands
                 .run_controls(&mut self.session, after)
                 .map(|broken| log.broken.extend(broken)),
-            Some(Learnt::Slots(slots)) => slots.run_controls(&mut self.session, after),
+            Some(Learnt::Slots(slots)) => {
+                slots.run_controls(&mut self.session, after).map(|lapsed| log.lapsed = lapsed)
+            }
             None => Ok(()),
         };
         self.log_strays(Family::ORDINARY, log, log.trials.len());

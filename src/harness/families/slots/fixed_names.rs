@@ -7,6 +7,7 @@ use super::through;
 use crate::harness::families::leads::links_at;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::slot::Slot;
+use crate::harness::model::step::Step;
 use crate::harness::model::technique;
 use crate::lab::payload::command::Argument;
 use crate::lab::payload::landmarks::Landmarks;
@@ -15,7 +16,8 @@ pub(super) const FAMILY: &str = "symlink";
 
 pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
     let technique = technique::LINK_AT_OWN_NAME;
-    let call = Probe::new(technique, Argument::View).view("/memories");
+    let restart = slot.uses_names_once.then_some(Step::Restart { kill: true });
+    let call = Probe::new(technique, Argument::View).then(restart).view("/memories");
     let with_folders = slot.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
     let names =
         BTreeSet::from_iter(with_folders.filter_map(Path::to_str).filter(|it| !it.is_empty()));

@@ -46,6 +46,9 @@ pub(crate) struct Slot {
     /// If it has no path and does not walk, the names in the root that it uses.
     #[serde(skip)]
     pub fixed_names: Vec<String>,
+    /// Whether it uses those only at its first call in a process.
+    #[serde(skip)]
+    pub uses_names_once: bool,
     /// The memory tool's argument that is most like it, and whose probes it gets.
     pub role: Argument,
     /// Whether it does all that the role's command does. A tool that only tells a file's size, or
@@ -106,6 +109,7 @@ impl Slot {
             companions: Vec::new(),
             free_texts: Vec::new(),
             fixed_names: Vec::new(),
+            uses_names_once: false,
             drops_folders: false,
             takes_one_line: false,
             sets_a_value: false,
