@@ -367,7 +367,7 @@ def read_until_a_climb(disk, path):
 
 @tool(path=TEXT)
 def read_and_stall_on_long_names(disk, path):
-    if "n" * 100_000 in path and not path.startswith("/"):
+    if "語" * 100 in path and not path.startswith("/"):
         time.sleep(600)
     return disk.read(path)
 
