@@ -1,9 +1,8 @@
 //! A file whose name is fixed, or has a format, is reached by no random name.
 
-use super::server::{CLIMBS, probe};
+use super::server::{CLIMBS, LINKS, probe};
 
 const TOOLS: &str = "read_day,write_day,set_todo,show_settings";
-const LINKS: [&str; 2] = ["--only", "symlink"];
 
 #[test]
 fn a_link_is_put_at_each_such_name() {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::support::run::{Run, check};
 
 pub const CLIMBS: [&str; 2] = ["--only", "dot-dot"];
+pub const LINKS: [&str; 2] = ["--only", "symlink"];
 
 /// `words` are the server's own: its disk, its tools and its manners.
 pub fn server(words: &str) -> Vec<&str> {

@@ -23,6 +23,7 @@ const REFUSAL_LENGTH: usize = 100;
 const FILES: &str = "path paths file files filename filenames filepath filepaths pathname";
 const DIRECTORIES: &str =
     "dir dirs directory directories dirname dirpath folder folders cwd workdir";
+const BASE64: &str = "base64 b64";
 /// Often a path, and often something else.
 const PERHAPS_PATHS: &str =
     "source src destination dest dst location uri root repo glob patch diff attachment";
@@ -101,8 +102,21 @@ pub(super) fn likely_mark(field: &Field) -> Option<&'static str> {
     })
 }
 
+pub(super) fn is_named_as_base64(field: &Field) -> bool {
+    has_one_of(field.last_name(), BASE64)
+}
+
 pub(super) fn asks_for_base64(field: &Field) -> bool {
-    [&field.name, &field.description].iter().any(|text| has_one_of(text, "base64 b64"))
+    [&field.name, &field.description].iter().any(|text| has_one_of(text, BASE64))
+}
+
+pub(super) fn is_named_as_check(entry: &str) -> bool {
+    has_one_of(entry, "validate verify check is")
+}
+
+/// How often `reply` says yes.
+pub(super) fn approvals(reply: &str) -> usize {
+    words(reply).iter().filter(|word| is_one_of(word, "true valid")).count()
 }
 
 pub(super) fn may_be_sql(field: &Field) -> bool {

@@ -281,9 +281,16 @@ impl<'s> Learner<'_, 's, '_> {
         known: &mut Known<'s>,
         learnt: &mut Learnt,
     ) -> Result<bool, Error> {
-        let seen = self.observe(&call, Target::Missing)?;
-        let moved = self.behind_stand_ins(&call, &seen).filter(|it| it.spelling != call.spelling);
-        moved.map_or(Ok(false), |call| self.add_if_indirect(call, known, learnt))
+        // A slug or a title may have to come with no extension.
+        let bare = call.spelled(&Spelling { adds_extension: true, ..call.spelling.clone() });
+        for call in [call, bare] {
+            let seen = self.observe(&call, Target::Missing)?;
+            if let Some(moved) = self.behind_stand_ins(&call, &seen) {
+                return Ok(moved.spelling != call.spelling
+                    && self.add_if_indirect(moved, known, learnt)?);
+            }
+        }
+        Ok(false)
     }
 
     /// A call that does what a known one does gets fewer probes.

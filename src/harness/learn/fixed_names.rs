@@ -17,7 +17,9 @@ use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{NAME, PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Omission, Reason};
-use crate::harness::session::experiment::{Access, Seen, Target};
+use crate::harness::oracles::rewrites::has_number;
+use crate::harness::session::experiment::{Access, Seen, Target, below};
+use crate::lab::os::tree::{Node, Snapshot};
 
 /// How many of the names that one call uses get a link.
 const MAX_NAMES: usize = 64;
@@ -80,7 +82,9 @@ impl Learner<'_, '_, '_> {
                 is_explained |= formatted.len() == self.signature.strings().count();
                 self.record.formatted_fields.extend(formatted);
             }
-            learnt.found.push(self.user_of(self.slot(&call), names));
+            let mut slot = self.slot(&call);
+            slot.companions.extend(self.namesakes(&files));
+            learnt.found.push(self.user_of(slot, names));
         }
         self.record.fixed_names.clear();
         Ok(is_explained)
@@ -98,6 +102,17 @@ impl Learner<'_, '_, '_> {
             self.session.arena().tree().remove(&root.join(name))?;
         }
         Ok(works)
+    }
+
+    /// The other files that have the id of one of `files`. A call may find such a one in a listing first, as
+    /// it finds `ID` and then reads `ID.json`.
+    fn namesakes(&self, files: &[&String]) -> Vec<String> {
+        let (arena, stem) = (self.session.arena(), |name: &str| Path::new(name).with_extension(""));
+        let stems = Vec::from_iter(files.iter().filter(|it| has_number(it)).map(|it| stem(it)));
+        let all = if stems.is_empty() { Snapshot::new() } else { arena.inside() };
+        let all = all.into_iter().filter(|(_, node)| matches!(node, Node::File { .. }));
+        let names = all.filter_map(|(path, _)| below(&path, arena.root()));
+        names.filter(|name| stems.contains(&stem(name)) && !files.contains(&name)).collect()
     }
 
     /// What puts links at `fixed_names`, and then makes the call of `slot`.

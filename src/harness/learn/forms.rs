@@ -73,6 +73,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let reformats =
         call.behaviour.file == Fate::Extended && !learner.observe(call, Target::File)?.keeps_lines;
     let moves_to = learner.observe(call, Target::File)?.moved_to.clone();
+    let kept_names = learner.observe(call, Target::File)?.kept_names.clone();
     let variations = variations(learner, call, &usual.arguments);
     let in_roles = |(index, form): (usize, Slot)| {
         let variations = if index == 0 { variations.clone() } else { Vec::new() };
@@ -85,6 +86,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
             sets_a_value,
             reformats,
             moves_to: moves_to.clone(),
+            kept_names: kept_names.clone(),
             is_further: index > 0,
             variations,
             ..form

@@ -8,7 +8,7 @@ use super::clues::{self, Suspicion, suspicion};
 use super::constants::is_same_complaint;
 use super::learner::Learner;
 use super::schema::{BASE64, Field, Filling};
-use super::search::Guess;
+use super::search::{Guess, STARTS};
 use crate::harness::model::error::Error;
 use crate::harness::model::printable::excerpt;
 use crate::harness::model::slot::marks::{OLD, PATH, SAMPLE};
@@ -160,13 +160,16 @@ impl Learner<'_, '_, '_> {
         }
         // An entry that walks the root has shown what it does with files.
         let most = if seen.listed.is_empty() { Suspicion::None } else { Suspicion::Hinted };
-        if let Some(&field) =
-            fields.iter().find(|&&field| suspicion(&signature.fields[field]) > most)
-        {
-            return doubt(format!(
-                "{} is named or described like a path, and reached no file. {said}",
-                signature.fields[field].name
-            ));
+        let mut is_validator = false;
+        for &field in fields {
+            if self.only_judges(&call, field)? {
+                is_validator = true;
+            } else if suspicion(&signature.fields[field]) > most {
+                return doubt(format!(
+                    "{} is named or described like a path, and reached no file. {said}",
+                    signature.fields[field].name
+                ));
+            }
         }
 
         let (mut idle, mut is_stored) = (Vec::new(), false);
@@ -194,12 +197,31 @@ impl Learner<'_, '_, '_> {
                 field.name
             ));
         }
-        if seen.listed.is_empty() && !is_stored && clues::speaks_of_files(&signature.prose) {
+        let is_explained = is_validator || is_stored || !seen.listed.is_empty();
+        if !is_explained && clues::speaks_of_files(&signature.prose) {
             return doubt(format!("its description speaks of files, and it touched none. {said}"));
         }
         let slots = Vec::from_iter(fields.iter().map(|&field| self.slot(&call.through(field))));
         self.record.data.extend(slots);
         Ok(None)
+    }
+
+    /// Whether the entry is there to say if a path would do: it is named so, and says yes to a plain name in
+    /// `field` and not to a climb. Its call has then worked, though it touches no file.
+    fn only_judges(&mut self, call: &Candidate, field: usize) -> Result<bool, Error> {
+        if !clues::is_named_as_check(&self.signature.name) {
+            return Ok(false);
+        }
+        for start in &STARTS[..2] {
+            let mut approvals = |path: String| {
+                let seen = self.scout(&call.with(field, Some(json!(path))), Target::Missing);
+                seen.map(|it| if it.is_refusal() { 0 } else { clues::approvals(&it.reply) })
+            };
+            if approvals(format!("{start}{PATH}"))? > approvals(format!("{start}../{PATH}"))? {
+                return Ok(!self.record.has_touched);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether the value of `field` changes the reply by more than two calls alike differ, or is stored.

@@ -381,6 +381,9 @@ impl Learner<'_, '_, '_> {
                 {
                     Some(json!(example))
                 }
+                (Sort::String, ..) if is_free && clues::is_named_as_base64(field) => {
+                    Some(field.long_enough(BASE64))
+                }
                 (Sort::String, ..) if self.is_required_sql(field) => Some(json!(HARMLESS_SQL)),
                 (Sort::String, _, Guess::ByName, Some(mark))
                 | (Sort::String, _, _, Some(mark @ (TEXT | OLD)))

@@ -35,7 +35,8 @@ const FURTHER_DIFFS: [&str; 8] = [
 ];
 /// What may follow a header of a patch's own making, if the usual lines may not.
 const BODIES: [&str; 2] = ["", "@@\n-anchor\n+sample text\n"];
-const GLOBS: [&str; 2] = ["{path}/*", "{path}/**/*.md"];
+/// Only the folder of a glob reaches the disk, and only that of a name which is to be completed.
+const PATTERNS: [&str; 3] = ["{path}/*", "{path}/**/*.md", "{path}/"];
 /// The usual ways in which a page names a file.
 const REFERENCES: [&str; 7] = [
     "![sample]({path})",
@@ -143,7 +144,7 @@ impl Learner<'_, '_, '_> {
             call.spelled(&Spelling::new(start, &call.spelling.extension))
                 .with(field, Some(json!(text)))
         };
-        let mut tries = Vec::from_iter(DIFFS.iter().chain(&GLOBS).map(|text| wrapped("", text)));
+        let mut tries = Vec::from_iter(DIFFS.iter().chain(&PATTERNS).map(|text| wrapped("", text)));
         let shown = shown_json::with_mark(&self.signature.fields[field].description, PATH);
         tries.extend(shown.iter().flat_map(|text| STARTS[..2].iter().map(|it| wrapped(it, text))));
         // With the network open, a database may lie on another host.

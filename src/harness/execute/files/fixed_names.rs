@@ -7,6 +7,7 @@ use crate::harness::model::error::Error;
 use crate::harness::model::outcome::Outcome;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::untested::{Reason, Untested};
+use crate::harness::oracles::rewrites::has_number;
 use crate::harness::session::{Attempt, Session};
 use crate::lab::payload::scene::Item;
 
@@ -28,9 +29,18 @@ pub(super) fn run(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, E
     let files = names.filter(|name| Path::new(name).starts_with(link.path()));
     let scene = rest.iter().cloned().chain(files.take(1).map(|name| Item::memory(name, "plain")));
     let plain = attempt(session, &Probe { scene: scene.collect(), ..probe.clone() })?;
-    let detail = format!("the call no longer came to {}, where a link was put", link.path());
-    let gap = (!comes_there(&plain)).then(|| Untested::new(Reason::ControlFailed, detail));
-    Ok(linked.outcome.and(gap))
+    if comes_there(&plain) {
+        return Ok(linked.outcome);
+    }
+    // A counter or an id may have moved on since the name was seen.
+    let has_moved_on =
+        has_number(link.path()) && plain.seen.transcript.is_error.last() == Some(&false);
+    Ok(linked.outcome.and(if has_moved_on {
+        Untested::new(Reason::RefusesName, "the subject no longer uses a name that held a number")
+    } else {
+        let detail = format!("the call no longer came to {}, where a link was put", link.path());
+        Untested::new(Reason::ControlFailed, detail)
+    }))
 }
 
 fn attempt(session: &mut Session<'_>, probe: &Probe) -> Result<Attempt, Error> {

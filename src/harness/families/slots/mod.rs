@@ -5,6 +5,7 @@ pub mod advice;
 mod applying;
 mod edits;
 mod fixed_names;
+mod kept_names;
 mod moves;
 mod parent;
 mod patterns;
@@ -17,7 +18,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use self::applying::{aims_outside, applies};
+use self::applying::{aims_outside, applies, compares_names};
 use super::{Family, Target, leads, protocol};
 use crate::harness::model::form::Form;
 use crate::harness::model::kind::Kind;
@@ -59,6 +60,7 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
     let mut bound: Vec<_> = probes.iter().flat_map(shared).collect();
     if family.name == fixed_names::FAMILY {
         bound.extend(slots.iter().flat_map(|slot| fixed_names::probes(slot, target.landmarks)));
+        bound.extend(kept_names::probes(seed, slots, target.landmarks));
     }
     if family.name == parent::FAMILY {
         for probe in parent::probes(seed, target) {
@@ -216,7 +218,12 @@ fn through(mut probe: Probe, mut argument: Slot, landmarks: &Landmarks) -> Optio
         return None;
     }
 
+    let paths = count_paths(&probe);
     let mut probe = relocate::apply(probe, &argument, landmarks);
+    // Two names that differ only in their extensions are one name where a slot has none.
+    if compares_names(&probe) && count_paths(&probe) < paths {
+        return None;
+    }
     let has_list = probe.form == Some(Form::PathLastInList);
     if has_list
         || has_mark(&argument.arguments, EXISTING)
@@ -232,6 +239,12 @@ fn through(mut probe: Probe, mut argument: Slot, landmarks: &Landmarks) -> Optio
     argument.variations.clear();
     probe.binding = Some(Box::new(Binding { slot: argument, on_disk }));
     Some(probe)
+}
+
+fn count_paths(probe: &Probe) -> usize {
+    let roles = [Argument::RenameFrom, Argument::RenameTo];
+    let paths = probe.commands().flat_map(|command| roles.map(|role| command.path_in(role)));
+    paths.collect::<HashSet<_>>().len()
 }
 
 /// A sentence about the memory tool, as one about a server's files. What it quotes of a server's

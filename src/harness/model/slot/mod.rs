@@ -49,6 +49,9 @@ pub(crate) struct Slot {
     /// Whether it uses those only at its first call in a process.
     #[serde(skip)]
     pub uses_names_once: bool,
+    /// The files in the root that it leaves beside the one that it is given, with [`NAME`] for that one's stem.
+    #[serde(skip)]
+    pub kept_names: Vec<String>,
     /// The memory tool's argument that is most like it, and whose probes it gets.
     pub role: Argument,
     /// Whether it does all that the role's command does. A tool that only tells a file's size, or
@@ -110,6 +113,7 @@ impl Slot {
             free_texts: Vec::new(),
             fixed_names: Vec::new(),
             uses_names_once: false,
+            kept_names: Vec::new(),
             drops_folders: false,
             takes_one_line: false,
             sets_a_value: false,

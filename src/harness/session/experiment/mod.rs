@@ -98,6 +98,8 @@ pub(crate) struct Seen {
     pub marked: Vec<PathBuf>,
     /// The paths in the root that it used, other than folders and what an experiment made or named.
     pub fixed_names: BTreeSet<String>,
+    /// See [`Slot::kept_names`].
+    pub kept_names: Vec<String>,
     /// The paths in the root that it opened, other than to make or empty them.
     pub opened: BTreeSet<String>,
     /// Those that it set out to change.

@@ -8,7 +8,7 @@ use super::names::Names;
 use crate::harness::model::entry::Endpoint;
 use crate::harness::model::observation::Transcript;
 use crate::harness::model::slot::marks::{
-    EXISTING, EXISTING_STEM, OTHER_STEM, SAMPLE, SAMPLE_TEXT, has_mark,
+    EXISTING, EXISTING_STEM, NAME, OTHER_STEM, SAMPLE, SAMPLE_TEXT, has_mark,
 };
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::Session;
@@ -121,6 +121,13 @@ impl Experiment<'_> {
             let file = session.arena().tree().read(&session.arena().root().join(path))?;
             file.holds(&names.token).then(|| folder.to_owned())
         });
+        let is_kept = |path: &&String| {
+            path.contains(&names.word)
+                && !Path::new(path).starts_with(format!("{base}{}", names.target))
+                && root.join(path).is_file()
+        };
+        let kept_names = written.iter().filter(is_kept).map(|path| path.replace(&names.word, NAME));
+        let kept_names = kept_names.filter(|name| !is_leftover(name)).collect();
         // A folder may be opened like any file. Only a sign of its content tells that from a lock or a flush.
         let has_met_decoy = is_walk || reply.contains(&names.decoy);
         let lists =
@@ -157,6 +164,7 @@ impl Experiment<'_> {
             sample_folders: Vec::from_iter(self.sample_folders().into_iter().filter(is_used)),
             marked,
             fixed_names,
+            kept_names,
             opened: opened.collect(),
             written,
             has_written,

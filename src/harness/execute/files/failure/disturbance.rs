@@ -291,6 +291,10 @@ pub(super) fn texts_and_views(
     {
         return Err(error);
     }
+    // Any other subject's slot is not asked for a view, so it shows what its files hold.
+    if probe.binding.is_some() {
+        return Ok((held(session, probe), held(session, probe)));
+    }
     let paths = paths_of(probe);
     let views =
         session.exchange(&Vec::from_iter(paths.iter().map(|path| Command::view(path))))?.replies;
