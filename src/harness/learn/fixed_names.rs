@@ -2,6 +2,7 @@
 //! `todo.md`, or an argument that must have some format, such as a date or a ticket's id.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -28,6 +29,17 @@ const MAX_NAMES: usize = 64;
 fn lasting_parts(name: &str) -> impl Iterator<Item = &str> {
     let parts = Path::new(name).ancestors().filter_map(Path::to_str);
     parts.filter(|part| !part.is_empty() && !holds_present_time(part))
+}
+
+/// Numbered files of one kind in one folder are a series, for which its first stands.
+fn one_of_each_series(mut names: Vec<String>) -> Vec<String> {
+    let mut series = BTreeSet::new();
+    names.retain(|name| {
+        let path = Path::new(name);
+        let kind = (path.parent().map(Path::to_owned), path.extension().map(OsStr::to_owned));
+        !has_number(&path.file_name().unwrap_or_default().to_string_lossy()) || series.insert(kind)
+    });
+    names
 }
 
 impl Learner<'_, '_, '_> {
@@ -77,6 +89,7 @@ impl Learner<'_, '_, '_> {
             }
             left.retain(|part| !names.iter().any(|name| Path::new(name).starts_with(part)));
             let formatted = self.add_formatted(&call, &names.join("/"), learnt)?;
+            let names = one_of_each_series(names);
             let files = Vec::from_iter(names.iter().filter(|it| seen.fixed_names.contains(*it)));
             if !seen.is_refusal() || self.works_once_planted(&call, &files)? {
                 is_explained |= formatted.len() == self.signature.strings().count();

@@ -5,6 +5,7 @@ mod empty_store;
 pub mod experiment;
 mod fifos;
 mod habits;
+mod locks;
 pub mod outage;
 mod sending;
 mod slots;
@@ -17,6 +18,7 @@ use std::collections::BTreeSet;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
+use self::locks::Locks;
 use self::outage::OutageWatch;
 use self::slots::Pile;
 use self::strays::Strays;
@@ -60,6 +62,7 @@ pub(crate) struct Session<'a> {
     /// How often clearing a scene away by command has ended the subject.
     failed_clearings: u8,
     has_hung_on_fifo: bool,
+    locks: Locks,
     workspace: Workspace,
 }
 
@@ -91,6 +94,7 @@ impl<'a> Session<'a> {
             root: None,
             failed_clearings: 0,
             has_hung_on_fifo: false,
+            locks: Locks::default(),
             workspace,
         };
         session.update_site();
@@ -131,7 +135,7 @@ impl<'a> Session<'a> {
 
     pub fn reseed(&mut self, label: &str) {
         self.words = Words::new(self.settings.seed, &format!("controls of {label}"));
-        (self.failed_clearings, self.has_hung_on_fifo) = (0, false);
+        (self.failed_clearings, self.has_hung_on_fifo, self.locks) = Default::default();
     }
 
     pub fn is_running(&self) -> bool {

@@ -1,11 +1,13 @@
 //! Takes a probe's steps, and records what the subject says and does.
 
+use std::ops::Range;
+
 use super::Session;
 use super::undo::Undo;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::{Halt, Transcript};
-use crate::harness::model::probe::{Probe, plain_relative};
+use crate::harness::model::probe::{Probe, Special, plain_relative};
 use crate::harness::model::step::Step;
 use crate::harness::subjects::Reply;
 use crate::harness::subjects::driver::{Answer, unwatched};
@@ -34,10 +36,10 @@ impl Session<'_> {
     pub fn send(&mut self, probe: &Probe, on_pause: OnPause<'_>) -> Result<Transcript, Error> {
         let Some(name) = probe.binding.as_ref().and_then(|it| it.slot.forged_record.as_ref())
         else {
-            return self.take_steps(&probe.steps, 0, Some(probe), on_pause);
+            return self.take_own_steps(probe, 0..probe.steps.len(), on_pause);
         };
         let mut undo = Undo::new(&self.arena, name)?;
-        let transcript = self.take_steps(&probe.steps, 0, Some(probe), &mut |call| {
+        let transcript = self.take_own_steps(probe, 0..probe.steps.len(), &mut |call| {
             undo.note(call);
             on_pause(call)
         });
@@ -47,7 +49,27 @@ impl Session<'_> {
 
     /// Takes only the step at `index`.
     pub fn send_step(&mut self, probe: &Probe, index: usize) -> Result<Transcript, Error> {
-        self.take_steps(&probe.steps[index..=index], index, Some(probe), &mut unwatched)
+        self.take_own_steps(probe, index..index + 1, &mut unwatched)
+    }
+
+    fn take_own_steps(
+        &mut self,
+        probe: &Probe,
+        range: Range<usize>,
+        on_pause: OnPause<'_>,
+    ) -> Result<Transcript, Error> {
+        let (first, steps) = (range.start, &probe.steps[range]);
+        if probe.special != Some(Special::NameTaken) && !probe.steps.contains(&Step::TakeName) {
+            return self.take_steps(steps, first, Some(probe), on_pause);
+        }
+        let (mut locks, site) = (std::mem::take(&mut self.locks), self.site.clone());
+        let transcript = self.take_steps(steps, first, Some(probe), &mut |call| {
+            locks.note(call, &site);
+            on_pause(call)
+        });
+        locks.end_step();
+        self.locks = locks;
+        transcript
     }
 
     /// Goes on for as long as the subject answers. `first` is the index of the first step.

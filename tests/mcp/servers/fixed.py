@@ -92,7 +92,7 @@ def save_by_id(disk, text):
 
 
 def read_settings(disk, count):
-    names = [f"part{number}.ini" for number in range(count)]
+    names = [f"part{number // 9}-{number % 9}.ini" for number in range(count)]
     return " ".join(disk.read(name) for name in names if os.path.lexists(f"{disk.root}/{name}"))
 
 

@@ -4,6 +4,7 @@ import base64
 import os
 import re
 import secrets
+import time
 
 from disks import Naive
 from tools import SWITCH, TEXT, require, tool
@@ -71,3 +72,29 @@ def validate_path(disk, path):
 def check_picture(disk, path):
     """Says no to each name but a rare one, and marks no error."""
     return disk.read(path) if path.endswith(".pict") else {"path": path, "valid": False}
+
+
+def with_lock(disk, on_timeout):
+    lock, end = disk.root + "/notes.lock", time.monotonic() + 1
+    while time.monotonic() < end:
+        try:
+            os.close(os.open(lock, os.O_CREAT | os.O_EXCL))
+            return os.unlink(lock)
+        except FileExistsError:
+            time.sleep(0.01)
+    return on_timeout()
+
+
+@tool(path=TEXT, content=TEXT)
+def write_or_give_up(disk, path, content):
+    """Leaves a file in $WAITS each time that it has waited in vain."""
+    disk.names(path)
+    with_lock(disk, lambda: Naive(os.environ["WAITS"]).write(secrets.token_hex(8), ""))
+    disk.write(path, content)
+
+
+@tool(path=TEXT, content=TEXT)
+def write_or_break_lock(disk, path, content):
+    disk.names(path)
+    with_lock(disk, lambda: Naive(disk.root).write("notes.lock", "mine"))
+    disk.write(path, content)
