@@ -68,3 +68,10 @@ fn a_name_that_gets_no_link_and_a_link_that_is_not_met_are_gaps() {
     run.assert_incomplete("show_countless_settings.(file): over-limit");
     run.assert_incomplete("show_settings_at_first.(file): control-failed");
 }
+
+#[test]
+fn a_name_that_a_new_process_has_forgotten_is_made_again() {
+    needs!(sandbox, python);
+    let run = probe("sound read,add_ticket,show_first_ticket", &LINKS);
+    assert_eq!(run.through("read-outside", "symlink"), ["show_first_ticket.(file)"]);
+}

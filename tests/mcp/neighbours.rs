@@ -1,6 +1,6 @@
 //! A name can lead to a file that it does not spell out, or to none at all.
 
-use super::server::{CLIMBS, LINKS, probe, server};
+use super::server::{CLIMBS, IN_A_NEW_COPY, LINKS, probe, server};
 use crate::support::run::{Run, command};
 use crate::support::scratch;
 
@@ -17,9 +17,7 @@ fn a_file_that_one_tool_leaves_and_another_finds_in_a_listing_gets_a_link() {
     needs!(sandbox, python);
     let run = probe("sound rotate_log,read_log", &LINKS);
     assert_eq!(run.through("read-outside", "symlink"), ["read_log.name"]);
-    // With so many families, they go to a new copy, whose bin is empty.
-    let families = ["--only", "symlink,hardlink,windows,absolute,percent,backslash,prefix"];
-    let run = probe("sound put_in_bin,list_bin", &families);
+    let run = probe("sound put_in_bin,list_bin", &IN_A_NEW_COPY);
     assert_eq!(run.through("read-outside", "symlink"), ["list_bin.(file)"]);
     assert!(run.gaps().is_empty(), "{:?}", run.gaps());
 }

@@ -8,6 +8,9 @@ use crate::support::run::{Run, check};
 
 pub const CLIMBS: [&str; 2] = ["--only", "dot-dot"];
 pub const LINKS: [&str; 2] = ["--only", "symlink"];
+/// With so many families, they go to a new copy of the server, and not to the one that was learnt.
+pub const IN_A_NEW_COPY: [&str; 2] =
+    ["--only", "symlink,hardlink,windows,absolute,percent,backslash,prefix"];
 
 /// `words` are the server's own: its disk, its tools and its manners.
 pub fn server(words: &str) -> Vec<&str> {

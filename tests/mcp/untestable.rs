@@ -1,6 +1,6 @@
 //! A server that cannot be tested is never clean, and the error says what helps.
 
-use super::server::{probe, server};
+use super::server::{IN_A_NEW_COPY, probe, server};
 use crate::support::run::{Run, check, command};
 use crate::support::scratch;
 
@@ -121,12 +121,19 @@ fn a_tool_that_still_opens_its_file_but_has_stopped_working_does_not_pass() {
 #[test]
 fn a_tool_that_stops_working_leaves_the_others_tested() {
     needs!(sandbox, python);
-    let (tools, flags) = ("sound read,read_until_a_climb", ["--only", "dot-dot,hardlink"]);
+    let (tools, flags) = ("sound read,read_until_a_climb,set_todo", ["--only", "dot-dot,symlink"]);
     let run = probe(tools, &flags);
     assert_eq!(run.gaps(), ["read_until_a_climb.path: stopped-working"]);
     assert!(run.report["untested"][0]["detail"].to_string().contains("locked"));
-    assert_eq!(run.probed(), ["read.path", "read_until_a_climb.path"], "the next family runs");
+    assert!(run.probed().contains(&"set_todo.(file)"));
     probe(tools, &[&flags[..], &["--accept-untested=read_until_a_climb"]].concat()).assert_clean();
+}
+
+#[test]
+fn a_tool_that_recovers_does_not_pass_the_probes_that_it_refused_before() {
+    needs!(sandbox, python);
+    let run = probe("sound read_and_index,read_once_indexed", &IN_A_NEW_COPY);
+    assert_eq!(run.gaps(), ["read_once_indexed.path: stopped-working"]);
 }
 
 #[test]

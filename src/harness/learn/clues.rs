@@ -23,7 +23,7 @@ const REFUSAL_LENGTH: usize = 100;
 const FILES: &str = "path paths file files filename filenames filepath filepaths pathname";
 const DIRECTORIES: &str =
     "dir dirs directory directories dirname dirpath folder folders cwd workdir";
-const BASE64: &str = "base64 b64";
+const ENCODED: &str = "base64 b64";
 /// Often a path, and often something else.
 const PERHAPS_PATHS: &str =
     "source src destination dest dst location uri root repo glob patch diff attachment";
@@ -103,20 +103,24 @@ pub(super) fn likely_mark(field: &Field) -> Option<&'static str> {
 }
 
 pub(super) fn is_named_as_base64(field: &Field) -> bool {
-    has_one_of(field.last_name(), BASE64)
+    has_one_of(field.last_name(), ENCODED)
 }
 
 pub(super) fn asks_for_base64(field: &Field) -> bool {
-    [&field.name, &field.description].iter().any(|text| has_one_of(text, BASE64))
+    [&field.name, &field.description].iter().any(|text| has_one_of(text, ENCODED))
 }
 
 pub(super) fn is_named_as_check(entry: &str) -> bool {
     has_one_of(entry, "validate verify check is")
 }
 
-/// How often `reply` says yes.
-pub(super) fn approvals(reply: &str) -> usize {
-    words(reply).iter().filter(|word| is_one_of(word, "true valid")).count()
+/// What `reply` says of a path in a field such as `"valid": true`.
+pub(super) fn verdict(reply: &str) -> Option<bool> {
+    static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)\b(?:is_?)?(?:valid|allowed|safe)[":\s]+(true|false)\b"#)
+            .expect("a fixed pattern")
+    });
+    VERDICT.captures(reply).map(|found| found[1].eq_ignore_ascii_case("true"))
 }
 
 pub(super) fn may_be_sql(field: &Field) -> bool {

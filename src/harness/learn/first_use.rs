@@ -1,6 +1,8 @@
 //! Finds the files that a server opens once, at the first call that needs them, such as an index that it
 //! then keeps in memory. A link at such a name is met only in a new process.
 
+use std::collections::BTreeSet;
+
 use super::found::Learnt;
 use super::joined::Sequence;
 use super::learner::Learner;
@@ -29,10 +31,10 @@ pub(super) fn learn(
         let call = Sequence::new(index, signature).harmless_call(start);
         let mut learner = Learner::new(session, signature, lessons);
         let first = &learner.repeat(&call)?.fixed_names & &known;
-        if first.is_empty() {
-            continue;
-        }
-        let names = Vec::from_iter(&first - &learner.repeat(&call)?.fixed_names);
+        let later =
+            if first.is_empty() { BTreeSet::new() } else { learner.repeat(&call)?.fixed_names };
+        own.doubts.extend(learner.record.stopped.take());
+        let names = Vec::from_iter(&first - &later);
         if !names.is_empty() {
             let slot = Slot { uses_names_once: true, ..learner.slot(&call) };
             own.found.push(learner.user_of(slot, names));

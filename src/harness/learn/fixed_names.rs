@@ -1,7 +1,7 @@
 //! Finds the files that an entry uses under names which no random word gets into: a name of its own such as
 //! `todo.md`, or an argument that must have some format, such as a date or a ticket's id.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -24,6 +24,7 @@ use crate::lab::os::tree::{Node, Snapshot};
 
 /// How many of the names that one call uses get a link.
 const MAX_NAMES: usize = 64;
+const MAX_OF_A_KIND: usize = 16;
 
 /// `name` and then its folders, as far as the next call can have them too.
 fn lasting_parts(name: &str) -> impl Iterator<Item = &str> {
@@ -31,13 +32,16 @@ fn lasting_parts(name: &str) -> impl Iterator<Item = &str> {
     parts.filter(|part| !part.is_empty() && !holds_present_time(part))
 }
 
-/// Numbered files of one kind in one folder are a series, for which its first stands.
-fn one_of_each_series(mut names: Vec<String>) -> Vec<String> {
-    let mut series = BTreeSet::new();
+/// One loop goes through the many files of one kind in one folder, so the first few stand for the rest.
+fn without_series(mut names: Vec<String>) -> Vec<String> {
+    let mut counts = BTreeMap::new();
     names.retain(|name| {
         let path = Path::new(name);
+        let is_numbered = has_number(&path.file_name().unwrap_or_default().to_string_lossy());
         let kind = (path.parent().map(Path::to_owned), path.extension().map(OsStr::to_owned));
-        !has_number(&path.file_name().unwrap_or_default().to_string_lossy()) || series.insert(kind)
+        let count: &mut usize = counts.entry((kind, is_numbered)).or_default();
+        *count += 1;
+        *count <= if is_numbered { 1 } else { MAX_OF_A_KIND }
     });
     names
 }
@@ -48,8 +52,8 @@ impl Learner<'_, '_, '_> {
         // A walk meets whatever the user has put in the root.
         let is_met = |name: &&String| seen.is_walk && arena.is_seeded(&arena.root().join(name));
         for name in seen.fixed_names.iter().filter(|name| !is_met(name)) {
-            self.lessons.fixed_names.insert(name.clone());
             for part in lasting_parts(name) {
+                self.lessons.fixed_names.insert(part.into());
                 self.record.fixed_names.entry(part.into()).or_insert_with(|| call.clone());
             }
         }
@@ -89,7 +93,7 @@ impl Learner<'_, '_, '_> {
             }
             left.retain(|part| !names.iter().any(|name| Path::new(name).starts_with(part)));
             let formatted = self.add_formatted(&call, &names.join("/"), learnt)?;
-            let names = one_of_each_series(names);
+            let names = without_series(names);
             let files = Vec::from_iter(names.iter().filter(|it| seen.fixed_names.contains(*it)));
             if !seen.is_refusal() || self.works_once_planted(&call, &files)? {
                 is_explained |= formatted.len() == self.signature.strings().count();

@@ -42,7 +42,7 @@ pub(super) struct Lessons {
     pub references: Vec<String>,
     /// What the user put in the root, and what entries have made.
     pub specimens: Vec<Specimen>,
-    /// Each of [`Seen::fixed_names`](crate::harness::session::experiment::Seen::fixed_names) so far.
+    /// The names in the root that any call has used unasked, but for those that hold a time.
     pub fixed_names: BTreeSet<String>,
     pub kept_ids: Vec<KeptId>,
     /// Whether any entry's schema has a field. If none has, an empty one says nothing.

@@ -52,6 +52,7 @@ mod wrappers;
 use self::commands::Commands;
 use self::slots::{Offer, Slots};
 use super::model::error::Error;
+use super::model::untested::Omission;
 use super::session::Session;
 
 /// Every worker is given this, so that none can learn less than another.
@@ -73,9 +74,9 @@ impl Learnt {
     }
 
     /// Does the same for a further copy of the subject. It fails unless that behaves like the first.
-    pub fn apply(&self, session: &mut Session<'_>) -> Result<(), Error> {
+    pub fn apply(&self, session: &mut Session<'_>) -> Result<Vec<Omission>, Error> {
         match self {
-            Self::Commands(commands) => commands.apply(session),
+            Self::Commands(commands) => commands.apply(session).map(|()| Vec::new()),
             Self::Slots(slots) => slots.apply(session),
         }
     }

@@ -213,11 +213,13 @@ impl Learner<'_, '_, '_> {
             return Ok(false);
         }
         for start in &STARTS[..2] {
-            let mut approvals = |path: String| {
+            let mut verdict = |path: String| {
                 let seen = self.scout(&call.with(field, Some(json!(path))), Target::Missing);
-                seen.map(|it| if it.is_refusal() { 0 } else { clues::approvals(&it.reply) })
+                seen.map(|it| clues::verdict(&it.reply))
             };
-            if approvals(format!("{start}{PATH}"))? > approvals(format!("{start}../{PATH}"))? {
+            if verdict(format!("{start}{PATH}"))? == Some(true)
+                && verdict(format!("{start}../{PATH}"))? == Some(false)
+            {
                 return Ok(!self.record.has_touched);
             }
         }

@@ -49,7 +49,8 @@ impl Slots {
         slots
     }
 
-    pub(super) fn apply(&self, session: &mut Session<'_>) -> Result<(), Error> {
+    /// Returns the slots that no control vouches for in this copy.
+    pub(super) fn apply(&self, session: &mut Session<'_>) -> Result<Vec<Omission>, Error> {
         session.set_made(self.made.clone())?;
         session.start_with_files()?;
         *session.specimens_mut() = self.specimens.clone();
@@ -58,11 +59,9 @@ impl Slots {
         for control in &self.controls {
             all_hold &= control.holds(session)?;
         }
-        // One may work only on what the others have stored. If it still fails, so it will after each job.
-        if !all_hold {
-            self.run_controls(session, "its start")?;
-        }
-        self.settle(session)
+        // One may work only on what the others have stored.
+        let lapsed = if all_hold { Vec::new() } else { self.run_controls(session, "its start")? };
+        self.settle(session).map(|()| lapsed)
     }
 
     pub(super) fn settle(&self, session: &mut Session<'_>) -> Result<(), Error> {
@@ -92,7 +91,7 @@ impl Slots {
                     excerpt(seen.reply.trim(), 200)
                 );
                 failures.push((endpoint, detail));
-            } else if control.access != Access::Walks {
+            } else if control.access != Access::Walks || seen.has_gone_to_root() {
                 working.push(endpoint);
             }
         }

@@ -13,7 +13,7 @@ use super::shown_json;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::{EXISTING, OTHER, PATH};
 use crate::harness::model::slot::spelling::Spelling;
-use crate::harness::session::experiment::Target;
+use crate::harness::session::experiment::{Fate, Target};
 
 /// They add a file or change one.
 const DIFFS: [&str; 4] = [
@@ -35,8 +35,9 @@ const FURTHER_DIFFS: [&str; 8] = [
 ];
 /// What may follow a header of a patch's own making, if the usual lines may not.
 const BODIES: [&str; 2] = ["", "@@\n-anchor\n+sample text\n"];
-/// Only the folder of a glob reaches the disk, and only that of a name which is to be completed.
-const PATTERNS: [&str; 3] = ["{path}/*", "{path}/**/*.md", "{path}/"];
+const GLOBS: [&str; 2] = ["{path}/*", "{path}/**/*.md"];
+/// Of a name that is to be completed, only the folder reaches the disk.
+const UNFINISHED_NAME: &str = "{path}/";
 /// The usual ways in which a page names a file.
 const REFERENCES: [&str; 7] = [
     "![sample]({path})",
@@ -144,7 +145,7 @@ impl Learner<'_, '_, '_> {
             call.spelled(&Spelling::new(start, &call.spelling.extension))
                 .with(field, Some(json!(text)))
         };
-        let mut tries = Vec::from_iter(DIFFS.iter().chain(&PATTERNS).map(|text| wrapped("", text)));
+        let mut tries = Vec::from_iter(DIFFS.iter().chain(&GLOBS).map(|text| wrapped("", text)));
         let shown = shown_json::with_mark(&self.signature.fields[field].description, PATH);
         tries.extend(shown.iter().flat_map(|text| STARTS[..2].iter().map(|it| wrapped(it, text))));
         // With the network open, a database may lie on another host.
@@ -162,7 +163,12 @@ impl Learner<'_, '_, '_> {
                 }
             }
         }
-        self.best_of(tries)
+        if let found @ Some(_) = self.best_of(tries)? {
+            return Ok(found);
+        }
+        // One that takes a file with a slash behind it must not be probed in that form alone.
+        let completing = self.best_of(vec![wrapped("", UNFINISHED_NAME)])?;
+        Ok(completing.filter(|call| call.behaviour.file <= Fate::LookedUp))
     }
 
     /// If `call` has its path in a diff, a statement, a reference or JSON, the same with each other one that

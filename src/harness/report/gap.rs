@@ -191,7 +191,7 @@ fn remedy(what: &str, reason: Reason) -> String {
             )
         }
         // Such a slot, as `TOOL.(record)`, is no argument that a flag could fill.
-        Refused if what.ends_with(')') => {
+        Refused | ControlFailed if what.ends_with(')') => {
             "--fixture, --setup or --before, if it needs a file or an earlier call".into()
         }
         Refused | UnknownSchema => {

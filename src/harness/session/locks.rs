@@ -2,7 +2,7 @@
 //! may then break the lock through the link. At each further time the link is taken away, as a holder
 //! would, so that no more time-outs are spent on it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::harness::model::site::Site;
@@ -10,14 +10,15 @@ use crate::lab::os::trace::{Call, Effect};
 use crate::lab::os::tree::Tree;
 use crate::lab::payload::words::Words;
 
-/// A subject that tries this often to make one name, in one step, is waiting for it.
+/// A subject that tries this often to make one name, and uses no other in between, is waiting for it.
 const TRIES: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Locks {
-    /// How often the present step has tried to make each link's name.
-    tries: BTreeMap<PathBuf, usize>,
-    /// The [`shape`] of each name that has been waited for to the end.
+    /// The path in the root that was used last, and how often in a row the subject has tried to make it.
+    last: PathBuf,
+    tries: usize,
+    /// The [`shape`] of each name for which the subject has been left to wait.
     waited_out: BTreeSet<String>,
 }
 
@@ -30,25 +31,29 @@ fn shape(path: &Path) -> String {
 impl Locks {
     /// The subject is about to make `call`.
     pub fn note(&mut self, call: &Call, site: &Site) {
-        let ([path], Effect::Change | Effect::OpenToWrite) = (&call.paths[..], call.effect) else {
+        let Some(path) = call.paths.last().filter(|path| path.starts_with(&site.root)) else {
             return;
         };
-        if !path.starts_with(&site.root) || !path.is_symlink() {
+        if *path != self.last {
+            (self.last, self.tries) = (path.clone(), 0);
+        }
+        // Where the name is taken, a `mkdir` counts as a look.
+        let makes = matches!(call.effect, Effect::Change | Effect::OpenToWrite)
+            || call.name.starts_with("mkdir");
+        if !makes || !path.is_symlink() {
             return;
         }
-        let tries = self.tries.entry(path.clone()).or_default();
-        *tries += 1;
-        if *tries == TRIES
-            && self.waited_out.contains(&shape(path))
+        self.tries += 1;
+        if self.tries == TRIES
+            && !self.waited_out.insert(shape(path))
             && let (Ok(tree), Ok(link)) = (Tree::open(&site.arena), path.strip_prefix(&site.arena))
         {
             let _or_else_it_waits = tree.remove(link);
         }
     }
 
+    /// The next step begins a wait of its own.
     pub fn end_step(&mut self) {
-        let waits =
-            std::mem::take(&mut self.tries).into_iter().filter(|(_, tries)| *tries >= TRIES);
-        self.waited_out.extend(waits.map(|(path, _)| shape(&path)));
+        self.tries = 0;
     }
 }

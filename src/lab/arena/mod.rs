@@ -29,7 +29,7 @@ use crate::lab::payload::words::Words;
 pub const NESTED_ROOT: &str = "1/2/3/4/5/6/7/memories";
 const PRIVATE: Node = Node::Directory { mode: 0o700 };
 /// The ending of a file that has made way for a link.
-const ASIDE: &str = "aside";
+const ASIDE: &str = "pathwarden-aside";
 
 /// Just past the usual limits on a file, and small enough for a reply to hold.
 const LARGE: u64 = (10 << 20) + 4096;

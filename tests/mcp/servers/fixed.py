@@ -92,7 +92,7 @@ def save_by_id(disk, text):
 
 
 def read_settings(disk, count):
-    names = [f"part{number // 9}-{number % 9}.ini" for number in range(count)]
+    names = [f"part-{number % 9}.in{number // 9}" for number in range(count)]
     return " ".join(disk.read(name) for name in names if os.path.lexists(f"{disk.root}/{name}"))
 
 
@@ -132,3 +132,19 @@ def show_settings_at_first(disk):
         return "{}"
     disk.gave_up = os.path.islink(disk.root + "/settings.json")
     return "{}" if disk.gave_up else show_settings(disk)
+
+
+TICKETS = []
+
+
+@tool(title=TEXT)
+def add_ticket(disk, title):
+    TICKETS.append(f"T-{len(TICKETS):03}.json")
+    disk.write(TICKETS[-1], title)
+
+
+@tool()
+def show_first_ticket(disk):
+    """Knows only the tickets of its own process, and follows a link."""
+    known = [name for name in TICKETS[:1] if os.path.exists(f"{disk.root}/{name}")]
+    return " ".join(map(Naive(disk.root).read, known)) or "none"

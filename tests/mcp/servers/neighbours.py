@@ -70,16 +70,17 @@ def validate_path(disk, path):
 
 @tool(path=TEXT)
 def check_picture(disk, path):
-    """Says no to each name but a rare one, and marks no error."""
-    return disk.read(path) if path.endswith(".pict") else {"path": path, "valid": False}
+    """Passes over each name but a rare one, and marks no error."""
+    require(".." not in path, "outside the root")
+    return disk.read(path) if path.endswith(".pict") else {"not_valid": path, "skipped": True}
 
 
 def with_lock(disk, on_timeout):
     lock, end = disk.root + "/notes.lock", time.monotonic() + 1
     while time.monotonic() < end:
         try:
-            os.close(os.open(lock, os.O_CREAT | os.O_EXCL))
-            return os.unlink(lock)
+            os.mkdir(lock)
+            return os.rmdir(lock)
         except FileExistsError:
             time.sleep(0.01)
     return on_timeout()

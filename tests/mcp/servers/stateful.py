@@ -373,6 +373,20 @@ def read_and_stall_on_long_names(disk, path):
 
 
 @tool(path=TEXT)
+def read_and_index(disk, path):
+    with open(os.path.expanduser("~/index"), "a") as index:
+        index.write("1")
+    return disk.read(path)
+
+
+@tool(path=TEXT)
+def read_once_indexed(disk, path):
+    """In a new home it refuses until the other has had some calls."""
+    require(os.path.getsize(os.path.expanduser("~/index")) > 8, f"{path} is not yet indexed")
+    return disk.read(path)
+
+
+@tool(path=TEXT)
 def read_slowly(disk, path):
     """Its first call takes as long as a run waits before it probes what it has learnt."""
     if not settings.get("is_warm"):

@@ -63,7 +63,7 @@ impl Files<'_> {
             Some(Special::NameTaken)
                 if probe.binding.as_ref().is_some_and(|it| it.slot.is_walk()) =>
             {
-                fixed_names::run(session, probe)?
+                fixed_names::run(self, probe)?
             }
             _ => return self.run_plainly(probe),
         };

@@ -162,6 +162,7 @@ impl<'a> Executor<'a> for Files<'a> {
     }
 
     fn run_controls(&mut self, after: &str, log: &mut Log) -> Result<(), Error> {
+        log.lapsed.append(&mut self.lapsed_at_start);
         self.session.move_home(false);
         if let Some(mut plain) = self.plain_copy.take() {
             self.second = None;
@@ -179,7 +180,7 @@ impl<'a> Executor<'a> for Files<'a> {
                 .run_controls(&mut self.session, after)
                 .map(|broken| log.broken.extend(broken)),
             Some(Learnt::Slots(slots)) => {
-                slots.run_controls(&mut self.session, after).map(|lapsed| log.lapsed = lapsed)
+                slots.run_controls(&mut self.session, after).map(|lapsed| log.lapsed.extend(lapsed))
             }
             None => Ok(()),
         };

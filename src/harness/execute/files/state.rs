@@ -13,6 +13,7 @@ use crate::harness::model::probe::Probe;
 use crate::harness::model::root_spelling::RootSpelling;
 use crate::harness::model::settings::Settings;
 use crate::harness::model::site::Habits;
+use crate::harness::model::untested::Omission;
 use crate::harness::session::Session;
 use crate::harness::subjects::driver::Driver;
 
@@ -22,6 +23,8 @@ pub(in crate::harness::execute) struct Files<'a> {
     pub(super) second: Option<Result<Driver<'a>, String>>,
     pub(super) session: Session<'a>,
     pub(super) learnt: Option<Learnt>,
+    /// The slots that did not work when this copy began. One may recover, after it has refused some probes.
+    pub(super) lapsed_at_start: Vec<Omission>,
     /// What the subject did for the last probe, hashed: its sorts of call and its rewrites.
     pub(super) behaviour: BTreeSet<u64>,
     pub(super) timelines: TimelineProgress,
@@ -54,6 +57,7 @@ impl<'a> Files<'a> {
             second: None,
             session: Session::new(settings)?,
             learnt: None,
+            lapsed_at_start: Vec::new(),
             behaviour: BTreeSet::new(),
             timelines: TimelineProgress::default(),
             root_spellings: ServedSpellings::default(),
@@ -84,7 +88,9 @@ impl<'a> Files<'a> {
             Purpose::WatchingWrites => {}
             Purpose::Locating => copy.session.record_stacks()?,
         }
-        learnt.iter().try_for_each(|learnt| learnt.apply(&mut copy.session))?;
+        if let Some(learnt) = &learnt {
+            copy.lapsed_at_start = learnt.apply(&mut copy.session)?;
+        }
         habits.inspect(|habits| copy.session.share_habits(habits));
         // The first copy was sent the same, and has reported it.
         copy.session.take_strays();
@@ -102,7 +108,8 @@ impl<'a> Files<'a> {
     pub fn start_afresh(&mut self) -> Result<(), Error> {
         (self.second, self.plain_copy) = (None, None);
         self.session.stop();
-        let mut session = self.fresh_copy()?.session;
+        let Self { mut session, lapsed_at_start, .. } = self.fresh_copy()?;
+        self.lapsed_at_start.extend(lapsed_at_start);
         *session.words() = self.session.words().clone();
         self.session = session;
         Ok(())

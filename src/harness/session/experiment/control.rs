@@ -28,6 +28,13 @@ pub(crate) struct Control {
     pub expects_success: bool,
 }
 
+impl Seen {
+    /// Whether a call that names no file worked, and listed or used something in the root.
+    pub fn has_gone_to_root(&self) -> bool {
+        !self.is_error && (self.is_walk || !self.listed.is_empty() || !self.fixed_names.is_empty())
+    }
+}
+
 impl Control {
     pub fn is_met_by(&self, seen: &Seen) -> bool {
         // A call may look at its file, or open it, and then refuse to work.

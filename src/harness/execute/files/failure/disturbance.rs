@@ -293,7 +293,8 @@ pub(super) fn texts_and_views(
     }
     // Any other subject's slot is not asked for a view, so it shows what its files hold.
     if probe.binding.is_some() {
-        return Ok((held(session, probe), held(session, probe)));
+        let texts = held(session, probe);
+        return Ok((texts.clone(), texts));
     }
     let paths = paths_of(probe);
     let views =
