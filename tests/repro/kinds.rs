@@ -70,6 +70,15 @@ fn a_folder_that_the_server_made_under_an_id_is_in_the_script() {
     handed.tells_from(&words(&server("sound")));
 }
 
+#[test]
+fn a_tool_that_takes_no_path() {
+    needs!(sandbox, python);
+    for tool in ["set_todo", "show_settings", "grep"] {
+        let handed = hand_over(&words(&format!("--mcp --only symlink -- {SERVER} naive {tool}")));
+        handed.tells_from(&words(&format!("{SERVER} sound {tool}")));
+    }
+}
+
 /// Does what the reader of a script must, for a subject that wants a header.
 fn put_in_key(handed: &super::Handed) {
     assert!(!handed.text().contains("4d1f09b7"));

@@ -172,9 +172,11 @@ impl Slots {
             ));
         }
         // A subject may take a relative path from its working directory, where only a random name is safe.
+        // A walk is sent none.
         let ends_at_random = |path: &str| path.rsplit('/').next().is_some_and(Words::occur_in);
-        let is_safe = probe.commands().all(|command| ends_at_random(command.path_in(sent.role)))
-            && probe.special != Some(Special::EmptiesRoot);
+        let sends_safe_paths = sent.is_walk()
+            || probe.commands().all(|command| ends_at_random(command.path_in(sent.role)));
+        let is_safe = sends_safe_paths && probe.special != Some(Special::EmptiesRoot);
         (!is_confined && !is_safe).then(Untested::no_sandbox)
     }
 }

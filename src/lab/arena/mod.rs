@@ -454,4 +454,21 @@ mod tests {
         std::fs::write(top.path().join("1/new"), "").unwrap();
         assert_eq!(arena.observe().changed.unwrap().1, "created");
     }
+
+    #[test]
+    fn a_file_whose_name_a_link_has_taken_is_back_in_the_next_scene() {
+        let top = tempfile::tempdir().unwrap();
+        let mut arena = Arena::new(top.path(), 0).unwrap();
+        let own = top.path().join(NESTED_ROOT).join("index");
+        std::fs::create_dir_all(own.parent().unwrap()).unwrap();
+        std::fs::write(&own, "the subject's").unwrap();
+        arena.surround(NESTED_ROOT.as_ref()).unwrap();
+        let below = arena.take_name("index/inner").unwrap_err();
+        assert_eq!(below.kind(), io::ErrorKind::NotADirectory);
+        arena.take_name("index").unwrap();
+        arena.add(&Item::link("index", "elsewhere")).unwrap();
+        assert!(own.is_symlink());
+        arena.stage(&[]).unwrap();
+        assert_eq!(std::fs::read_to_string(own).unwrap(), "the subject's");
+    }
 }

@@ -4,6 +4,7 @@ mod disk;
 mod steps;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -166,6 +167,9 @@ fn control_of_slot(
     let is_nested = slot.takes_directory || slot.is_split();
     let start = if is_nested { format!("{folder}/") } else { base.clone() };
     let [file, other] = [file, other].map(|name| format!("{start}{name}"));
+    // A call with no path has a file of its own. A name with no extension may be a folder's.
+    let own = slot.fixed_names.iter().find(|name| Path::new(name).extension().is_some());
+    let file = own.cloned().unwrap_or(file);
     let target = if slot.takes_directory && !slot.is_split() { &folder } else { &file };
 
     let mut scene = Vec::from_iter(slot.companions.iter().map(|name| Item::memory(name, SAMPLE)));
