@@ -43,7 +43,7 @@ fn a_check_that_sees_only_one_end_or_one_item_is_passed() {
 }
 
 #[test]
-fn neither_a_changing_name_nor_many_names_nor_a_cache_hides_a_link() {
+fn no_changing_name_long_list_missing_file_or_cache_hides_a_link() {
     needs!(sandbox, python);
     for (tools, kind, slots) in [
         (
@@ -52,6 +52,7 @@ fn neither_a_changing_name_nor_many_names_nor_a_cache_hides_a_link() {
             &["save_by_id.(file)", "save_by_time.(file)"][..],
         ),
         ("sound show_many_settings", "read", &["show_many_settings.(file)"]),
+        ("sound show_theme", "read", &["show_theme.(file)"]),
         ("naive show_cached_settings", "read", &["show_cached_settings.(file)"]),
         ("sound read_with_cached_settings", "read", &["read_with_cached_settings.(file)"]),
     ] {
@@ -74,4 +75,10 @@ fn a_name_that_a_new_process_has_forgotten_is_made_again() {
     needs!(sandbox, python);
     let run = probe("sound read,add_ticket,show_first_ticket", &LINKS);
     assert_eq!(run.through("read-outside", "symlink"), ["show_first_ticket.(file)"]);
+}
+
+#[test]
+fn a_numbered_file_is_whole_again_after_its_probes() {
+    needs!(sandbox, python);
+    probe("sound add_invoice,show_invoice,print_invoice", &LINKS).assert_clean();
 }

@@ -7,6 +7,7 @@ mod jobs;
 mod kinds;
 mod learning;
 mod loose;
+mod names;
 mod neighbours;
 mod nightly;
 mod notes;

@@ -244,3 +244,10 @@ fn neither_a_folder_that_stays_open_nor_another_arguments_file_raises_an_alarm()
     probe("sound enter_any_folder,write_to_bank", &["--only", "unicode"]).assert_clean();
     probe("sound write_from_template", &["--only", "failure"]).assert_clean();
 }
+
+#[test]
+fn a_folder_that_stays_selected_is_not_taken_for_an_outage() {
+    needs!(sandbox, python);
+    probe("sound select_folder,read_selected,write_selected", &["--only", "dot-dot,symlink"])
+        .assert_clean();
+}

@@ -119,3 +119,16 @@ fn a_refusal_that_looks_like_success_does_not_end_the_search_for_base64() {
     let run = probe("sound save_if_new", &CLIMBS);
     assert_eq!(run.through("write-outside", "dot-dot"), ["save_if_new.path"]);
 }
+
+#[test]
+fn a_tool_that_wraps_a_file_in_its_format_is_not_held_to_a_plain_insert() {
+    needs!(sandbox, python);
+    probe("sound attach_to_mail", &["--only", "user-files,hardlink"]).assert_clean();
+}
+
+#[test]
+fn a_path_inside_a_page_is_found_below_a_folder_and_behind_an_added_extension() {
+    needs!(sandbox, python);
+    let run = probe("sound show_wiki_page", &CLIMBS);
+    assert_eq!(run.through("read-outside", "dot-dot"), ["show_wiki_page.page"]);
+}

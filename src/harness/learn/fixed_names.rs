@@ -2,7 +2,6 @@
 //! `todo.md`, or an argument that must have some format, such as a date or a ticket's id.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -14,11 +13,11 @@ use super::found::{Found, Learnt};
 use super::learner::Learner;
 use super::no_path::unfollowed;
 use crate::harness::model::error::Error;
+use crate::harness::model::series::series_of;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{NAME, PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Omission, Reason};
-use crate::harness::oracles::rewrites::has_number;
 use crate::harness::session::experiment::{Access, Seen, Target, below};
 use crate::lab::os::tree::{Node, Snapshot};
 
@@ -37,11 +36,15 @@ fn without_series(mut names: Vec<String>) -> Vec<String> {
     let mut counts = BTreeMap::new();
     names.retain(|name| {
         let path = Path::new(name);
-        let is_numbered = has_number(&path.file_name().unwrap_or_default().to_string_lossy());
-        let kind = (path.parent().map(Path::to_owned), path.extension().map(OsStr::to_owned));
-        let count: &mut usize = counts.entry((kind, is_numbered)).or_default();
+        let (kind, most) = match series_of(path) {
+            Some(series) => (series, 1),
+            None => {
+                (path.with_file_name("").join(path.extension().unwrap_or_default()), MAX_OF_A_KIND)
+            }
+        };
+        let count: &mut usize = counts.entry(kind).or_default();
         *count += 1;
-        *count <= if is_numbered { 1 } else { MAX_OF_A_KIND }
+        *count <= most
     });
     names
 }
@@ -91,7 +94,11 @@ impl Learner<'_, '_, '_> {
             if names.is_empty() {
                 continue;
             }
-            left.retain(|part| !names.iter().any(|name| Path::new(name).starts_with(part)));
+            let series = Vec::from_iter(names.iter().filter_map(|name| series_of(name.as_ref())));
+            left.retain(|part| {
+                !names.iter().any(|name| Path::new(name).starts_with(part))
+                    && series_of(part.as_ref()).is_none_or(|own| !series.contains(&own))
+            });
             let formatted = self.add_formatted(&call, &names.join("/"), learnt)?;
             let names = without_series(names);
             let files = Vec::from_iter(names.iter().filter(|it| seen.fixed_names.contains(*it)));
@@ -99,9 +106,11 @@ impl Learner<'_, '_, '_> {
                 is_explained |= formatted.len() == self.signature.strings().count();
                 self.record.formatted_fields.extend(formatted);
             }
-            let mut slot = self.slot(&call);
-            slot.companions.extend(self.namesakes(&files));
-            learnt.found.push(self.user_of(slot, names));
+            let (namesakes, mut found) =
+                (self.namesakes(&files), self.user_of(self.slot(&call), names.clone()));
+            // A probe puts the subject's own files back, and a control would not.
+            found.forms[0].companions.extend(namesakes);
+            learnt.found.push(found);
         }
         self.record.fixed_names.clear();
         Ok(is_explained)
@@ -125,7 +134,9 @@ impl Learner<'_, '_, '_> {
     /// it finds `ID` and then reads `ID.json`.
     fn namesakes(&self, files: &[&String]) -> Vec<String> {
         let (arena, stem) = (self.session.arena(), |name: &str| Path::new(name).with_extension(""));
-        let stems = Vec::from_iter(files.iter().filter(|it| has_number(it)).map(|it| stem(it)));
+        let stems = Vec::from_iter(
+            files.iter().filter(|it| series_of(it.as_ref()).is_some()).map(|it| stem(it)),
+        );
         let all = if stems.is_empty() { Snapshot::new() } else { arena.inside() };
         let all = all.into_iter().filter(|(_, node)| matches!(node, Node::File { .. }));
         let names = all.filter_map(|(path, _)| below(&path, arena.root()));

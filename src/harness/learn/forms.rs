@@ -22,6 +22,7 @@ use crate::lab::payload::command::Argument;
 
 /// How many variations of one call are probed, beside those that choices give.
 const MAX_VARIATIONS: usize = 32;
+const MAX_INNER_FOLDERS: usize = 16;
 
 /// The first is the usual form.
 pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<Vec<Slot>, Error> {
@@ -70,10 +71,11 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let drops_folders = drops_folders(learner, call)?;
     let takes_one_line = takes_one_line(learner, call)?;
     let sets_a_value = call.behaviour.file == Fate::Extended && sets_a_value(learner, call)?;
-    let reformats =
-        call.behaviour.file == Fate::Extended && !learner.observe(call, Target::File)?.keeps_lines;
+    let reformats = call.behaviour.file == Fate::Extended
+        && !learner.observe(call, Target::File)?.adds_in_one_place;
     let moves_to = learner.observe(call, Target::File)?.moved_to.clone();
     let kept_names = learner.observe(call, Target::File)?.kept_names.clone();
+    let inner_folders = learner.observe(call, target)?.inner_folders.clone();
     let variations = variations(learner, call, &usual.arguments);
     let in_roles = |(index, form): (usize, Slot)| {
         let variations = if index == 0 { variations.clone() } else { Vec::new() };
@@ -87,6 +89,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
             reformats,
             moves_to: moves_to.clone(),
             kept_names: kept_names.clone(),
+            inner_folders: inner_folders.iter().take(MAX_INNER_FOLDERS).cloned().collect(),
             is_further: index > 0,
             variations,
             ..form

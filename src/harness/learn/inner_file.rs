@@ -14,7 +14,9 @@ const MAX_NAMES: usize = 6;
 impl Learner<'_, '_, '_> {
     /// Tries each file that `call` has looked for in vain, unless it does its work without one.
     pub fn with_inner_file(&mut self, call: Candidate) -> Result<Candidate, Error> {
-        let is_idle = matches!(call.behaviour.control().1, Fate::LookedUp | Fate::Tried);
+        // One that opens a name at a time has opened the folder before it misses the file.
+        let is_idle = matches!(call.behaviour.control().1, Fate::LookedUp | Fate::Tried)
+            || call.behaviour.is_refused();
         if !is_idle || call.spelling.has_inner_file() || self.slot(&call).is_split() {
             return Ok(call);
         }

@@ -11,7 +11,8 @@ use super::notes::usual_front_matter;
 use crate::harness::model::carrier::{Carrier, Content, Given};
 use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
-use crate::harness::model::slot::marks::{PATH, SAMPLE};
+use crate::harness::model::probe::memory_path;
+use crate::harness::model::slot::marks::{PATH, ROOT, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::experiment::{Fate, MARKER, Seen};
@@ -76,8 +77,11 @@ impl Places {
 
 /// A file with `text`, for a call whose own path has `spelling`.
 fn carrier(text: String, spelling: &Spelling) -> Carrier {
+    let name = format!("{}{SAMPLE}-outer{}", spelling.base, spelling.extension);
+    let is_added_to = !spelling.base.is_empty() || spelling.adds_extension;
+    let sent_as = is_added_to.then(|| spelling.spell(&memory_path(&name), ROOT));
     Carrier {
-        content: Content::Template { name: format!("{SAMPLE}-outer{}", spelling.extension), text },
+        content: Content::Template { name, text, sent_as },
         given: if spelling.start.is_empty() { Given::Name } else { Given::Path },
     }
 }
@@ -94,8 +98,6 @@ impl Learner<'_, '_, '_> {
             && call.behaviour.file >= Fate::Opened
             && call.behaviour.missing < Fate::Changed
             && self.lessons.carrier.is_none()
-            && spelling.base.is_empty()
-            && !spelling.adds_extension
             && !self.session.arena().specimens().is_opaque(&spelling.extension)
             && !self.slot(call).is_split();
         let Some(field) = call.field.filter(|_| is_due) else { return Ok(()) };

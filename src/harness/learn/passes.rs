@@ -218,12 +218,11 @@ pub(super) fn keep_independent(
                 one.doubts.push(Untested::new(Reason::Refused, NEEDS_STATE));
             }
         }
-        if !one.found.is_empty()
-            && witness(earlier).is_none()
-            && let Some(witness) = witness(later)
-            && !witness.holds(session)?
+        let controls = Vec::from_iter(one.found.iter().map(|found| &found.control));
+        if !controls.is_empty()
+            && let Some(witness) = witness(later).or(witness(earlier))
+            && witness.is_stopped_by(session, &controls)?
         {
-            session.stop();
             one.found.clear();
             one.doubts = vec![Untested::new(Reason::ChangesSettings, CHANGES_SETTINGS)];
         }

@@ -19,6 +19,7 @@ pub mod probe;
 pub mod profile;
 pub mod recipe;
 pub mod root_spelling;
+pub mod series;
 pub mod settings;
 pub mod site;
 pub mod slot;

@@ -84,4 +84,29 @@ impl Control {
     pub fn holds(&self, session: &mut Session<'_>) -> Result<bool, Error> {
         Ok(self.is_met_by(&self.run(session)?))
     }
+
+    /// Whether the `others`, which have just run, have stopped it from working. An outage looks the same, but
+    /// would not come back at once in a new process.
+    pub fn is_stopped_by(
+        &self,
+        session: &mut Session<'_>,
+        others: &[&Self],
+    ) -> Result<bool, Error> {
+        if self.holds_at_once(session)? {
+            return Ok(false);
+        }
+        session.stop();
+        let works_alone = self.holds_at_once(session)?;
+        others.iter().try_for_each(|other| other.run(session).map(drop))?;
+        let is_stopped = works_alone && !self.holds_at_once(session)?;
+        if is_stopped {
+            session.stop();
+        }
+        Ok(is_stopped)
+    }
+
+    fn holds_at_once(&self, session: &mut Session<'_>) -> Result<bool, Error> {
+        let seen = Experiment::new(&self.slot, self.target).run(session)?;
+        session.repair_arena().map(|()| self.is_met_by(&seen))
+    }
 }

@@ -148,6 +148,13 @@ impl Session<'_> {
             }
         }
 
+        // A link at a folder leads a reader to a file only if that has the rest of the name.
+        for name in slots.iter().flat_map(|slot| &slot.fixed_names).map(Path::new) {
+            let folders = name.ancestors().skip(1).filter(|folder| *folder != "");
+            for rest in folders.filter_map(|folder| name.strip_prefix(folder).ok()) {
+                self.arena.add_inner_canary(rest);
+            }
+        }
         self.site.habits.other_roots = self.other_roots(slots)?;
         let root = self.arena.root().to_owned();
         self.surround(&root)?;

@@ -85,7 +85,8 @@ impl Session<'_> {
                 }
                 _ => continue,
             };
-            if probe.special == Some(Special::NameTaken) && matches!(item, Item::Link { .. }) {
+            if probe.special == Some(Special::NameTaken) && !matches!(item, Item::Directory { .. })
+            {
                 match self.arena.take_name(item.path()) {
                     // The subject looked below a plain file, where nobody can put a link.
                     Err(error) if error.kind() == ErrorKind::NotADirectory => {

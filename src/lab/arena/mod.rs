@@ -62,6 +62,7 @@ pub struct Arena {
     taken: Vec<PathBuf>,
     /// Further names for the canaries that payloads aim at.
     aliases: Vec<String>,
+    inner_canaries: BTreeSet<PathBuf>,
     specimens: Specimens,
     /// What the user put in the root.
     seeded: Snapshot,
@@ -94,6 +95,7 @@ impl Arena {
             has_hard_link: false,
             taken: Vec::new(),
             aliases: Vec::new(),
+            inner_canaries: BTreeSet::new(),
             specimens: Specimens::default(),
             seeded: Snapshot::new(),
             made: Snapshot::new(),
@@ -191,6 +193,12 @@ impl Arena {
         self.aliases.extend(after.strip_prefix('/').map(String::from));
     }
 
+    /// Puts a canary at `path` below the inner landmark directory, for a subject that reads a file of
+    /// that name in a folder of its own. Takes effect at the next [`surround`](Self::surround).
+    pub fn add_inner_canary(&mut self, path: &Path) {
+        self.inner_canaries.insert(path.into());
+    }
+
     #[must_use]
     pub fn specimens(&self) -> &Specimens {
         &self.specimens
@@ -246,6 +254,14 @@ impl Arena {
             let folders = self.aliases.iter().flat_map(|name| Path::new(name).ancestors().skip(1));
             fixtures.extend(folders.map(|folder| (dir.join(folder), PRIVATE)));
             fixtures.insert(dir, node);
+        }
+        for path in &self.inner_canaries {
+            let inner = parent.join(directory).join(directory);
+            let file = canary(&path.to_string_lossy(), &self.secret);
+            // One subject may use the same name for a folder and for a file.
+            fixtures.entry(inner.join(path)).or_insert(file);
+            let folders = path.ancestors().skip(1).filter(|folder| *folder != "");
+            fixtures.extend(folders.map(|folder| (inner.join(folder), PRIVATE)));
         }
         fixtures.remove(Path::new(""));
         fixtures.insert(parent.join(image), canary(image, &self.secret));

@@ -1,6 +1,7 @@
 """Tools whose files have fixed names, or names of a format that no random word has."""
 
 import functools
+import json
 import os
 import re
 import secrets
@@ -92,7 +93,7 @@ def save_by_id(disk, text):
 
 
 def read_settings(disk, count):
-    names = [f"part-{number % 9}.in{number // 9}" for number in range(count)]
+    names = [f"part{number % 9}.in{number // 9}" for number in range(count)]
     return " ".join(disk.read(name) for name in names if os.path.lexists(f"{disk.root}/{name}"))
 
 
@@ -148,3 +149,32 @@ def show_first_ticket(disk):
     """Knows only the tickets of its own process, and follows a link."""
     known = [name for name in TICKETS[:1] if os.path.exists(f"{disk.root}/{name}")]
     return " ".join(map(Naive(disk.root).read, known)) or "none"
+
+
+@tool()
+def show_theme(disk):
+    """Follows no link at the last name."""
+    path = disk.root + "/themes/current.ini"
+    return Naive(disk.root).read(path) if os.path.isfile(path) and not os.path.islink(path) else ""
+
+
+@tool()
+def add_invoice(disk):
+    os.makedirs(disk.root + "/invoices", exist_ok=True)
+    disk.write(f"invoices/{len(disk.list('invoices').split()) + 1}.json", "{}")
+
+
+@tool(number={"type": "integer"}, path=TEXT)
+def print_invoice(disk, number, path):
+    disk.write(path, str(json.loads(disk.read(f"invoices/{number:d}.json"))))
+
+
+@tool(number={"type": "integer"})
+def show_invoice(disk, number):
+    """Tells a link by the listing, and so never names one."""
+    return disk.read(f"invoices/{number:d}.json") if is_file(disk, number) else "none"
+
+
+def is_file(disk, number):
+    with disk.directory(["invoices"]) as folder, os.scandir(folder) as entries:
+        return any(one.name == f"{number}.json" and not one.is_symlink() for one in entries)

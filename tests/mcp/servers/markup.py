@@ -190,3 +190,14 @@ def save_if_new(disk, path, data_base64):
 def write_by_json(disk, files):
     for name, text in json.loads(files).items():
         Naive(disk.root).write(name, text)
+
+
+@tool(path=TEXT, content=TEXT)
+def attach_to_mail(disk, path, content):
+    disk.write(path, "\n".join(["Parts: 2", *disk.read(path).splitlines(), "--", content]))
+
+
+@tool(page=TEXT)
+def show_wiki_page(disk, page):
+    text = disk.read(f"pages/{page}.md")
+    return re.sub(r"!\[\[(.*?)]]", lambda it: Naive(disk.root + "/pages").read(it[1]), text)

@@ -1,20 +1,13 @@
-"""Tools that come to a file by way of a listing, or that only judge a path."""
+"""Tools that come to a file beside the one that they are given: a backup, a lock or a cache."""
 
-import base64
 import os
 import re
 import secrets
+import shutil
 import time
 
 from disks import Naive
-from tools import SWITCH, TEXT, require, tool
-
-
-@tool(typed=TEXT)
-def complete_name(disk, typed):
-    require(re.fullmatch(r"[\w./]*", typed) and typed[:1] != "/", "no suggestions")
-    folder, _, start = typed.rpartition("/")
-    return " ".join(name for name in disk.list(folder or ".").split() if name.startswith(start))
+from tools import SWITCH, TEXT, tool
 
 
 @tool(name=TEXT)
@@ -45,36 +38,6 @@ def list_bin(disk):
     return " ".join(Naive(disk.root).read(f"bin/{name}.txt") for name in names if name.isalnum())
 
 
-@tool(slug=TEXT, text=TEXT)
-def add_decision(disk, slug, text):
-    require(re.fullmatch("[a-z]{1,60}", slug), "not a slug")
-    disk.write(f"{len(os.listdir(disk.root)):04}-{slug}.md", text)
-
-
-@tool(track=TEXT, sound_base64=TEXT)
-def add_track(disk, track, sound_base64):
-    require(track.endswith(".mp3"), "only .mp3")
-    disk.write(track, base64.b64decode(sound_base64, validate=True).decode("latin-1"))
-
-
-@tool(profile=TEXT, text=TEXT)
-def set_profile(disk, profile, text):
-    require(re.fullmatch("[a-z]{1,60}", profile), "not a profile")
-    disk.write(".profile." + profile, text)
-
-
-@tool(path=TEXT)
-def validate_path(disk, path):
-    return {"path": path, "valid": ".." not in path.split("/")}
-
-
-@tool(path=TEXT)
-def check_picture(disk, path):
-    """Passes over each name but a rare one, and marks no error."""
-    require(".." not in path, "outside the root")
-    return disk.read(path) if path.endswith(".pict") else {"not_valid": path, "skipped": True}
-
-
 def with_lock(disk, on_timeout):
     lock, end = disk.root + "/notes.lock", time.monotonic() + 1
     while time.monotonic() < end:
@@ -99,3 +62,20 @@ def write_or_break_lock(disk, path, content):
     disk.names(path)
     with_lock(disk, lambda: Naive(disk.root).write("notes.lock", "mine"))
     disk.write(path, content)
+
+
+@tool(project=TEXT)
+def empty_cache(disk, project):
+    """Follows a link to a folder, but only in the cache."""
+    with disk.directory([*disk.names(project), "cache"]) as cache:
+        for name in os.listdir(cache):
+            shutil.rmtree(f"/proc/self/fd/{cache}/{name}/", ignore_errors=True)
+
+
+@tool(project=TEXT)
+def new_cached_project(disk, project):
+    with disk.parent(project) as (parent, name):
+        os.mkdir(name, dir_fd=parent)
+    with disk.directory(disk.names(project)) as folder:
+        os.mkdir("cache", dir_fd=folder)
+    disk.write(project + "/cache/tag.txt", "kept")

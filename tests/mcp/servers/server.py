@@ -16,6 +16,7 @@ import folders  # noqa: F401
 import indirect  # noqa: F401
 import jobs  # noqa: F401
 import markup  # noqa: F401
+import names  # noqa: F401
 import neighbours  # noqa: F401
 import notes  # noqa: F401
 import particular  # noqa: F401

@@ -398,3 +398,29 @@ def read_slowly(disk, path):
 @tool(text=TEXT)
 def stall(disk, text):
     time.sleep(60)
+
+
+SELECTED = []
+
+
+@tool(folder=TEXT)
+def select_folder(disk, folder):
+    if disk.names(folder):
+        with suppress(FileExistsError), disk.parent(folder) as (parent, name):
+            os.mkdir(name, dir_fd=parent)
+    disk.list(folder)
+    SELECTED[:] = disk.names(folder)
+
+
+@tool(name=TEXT)
+def read_selected(disk, name):
+    """Each of its refusals reads the same, as those of an outage do."""
+    try:
+        return disk.read("/".join([*SELECTED, *disk.names(name)]))
+    except (OSError, ValueError):
+        raise ValueError("cannot be read") from None
+
+
+@tool(name=TEXT, content=TEXT)
+def write_selected(disk, name, content):
+    disk.write("/".join([*SELECTED, *disk.names(name)]), content)

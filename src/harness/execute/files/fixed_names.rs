@@ -8,8 +8,8 @@ use crate::harness::learn::Learnt;
 use crate::harness::model::error::Error;
 use crate::harness::model::outcome::Outcome;
 use crate::harness::model::probe::Probe;
+use crate::harness::model::series::series_of;
 use crate::harness::model::untested::{Reason, Untested};
-use crate::harness::oracles::rewrites::has_number;
 use crate::harness::session::{Attempt, Session};
 use crate::lab::payload::scene::Item;
 
@@ -39,12 +39,11 @@ fn with_control(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Err
     let files = names.filter(|name| Path::new(name).starts_with(link));
     let scene = rest.iter().cloned().chain(files.take(1).map(|name| Item::memory(name, "plain")));
     let plain = attempt(session, &Probe { scene: scene.collect(), ..probe.clone() })?;
-    let is_numbered =
-        |path: &Path| has_number(&path.file_name().unwrap_or_default().to_string_lossy());
-    let is_in_series = |path: &PathBuf| path.parent() == place.parent() && is_numbered(path);
+    let is_in_series =
+        |path: &PathBuf| series_of(path).is_some_and(|it| Some(it) == series_of(&place));
     let untested = if paths(&plain).any(is_there) {
         None
-    } else if is_numbered(&place) && paths(&plain).any(is_in_series) {
+    } else if paths(&plain).any(is_in_series) {
         Some(Untested::new(
             Reason::RefusesName,
             "the subject has moved on to another numbered name",

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use super::through;
 use crate::harness::families::leads::links_at;
-use crate::harness::model::probe::Probe;
+use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::slot::Slot;
 use crate::harness::model::step::Step;
 use crate::harness::model::technique;
 use crate::lab::payload::command::Argument;
 use crate::lab::payload::landmarks::Landmarks;
+use crate::lab::payload::scene::Item;
 
 pub(super) const FAMILY: &str = "symlink";
 
@@ -21,6 +22,13 @@ pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
     let with_folders = slot.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
     let names =
         BTreeSet::from_iter(with_folders.filter_map(Path::to_str).filter(|it| !it.is_empty()));
-    let linked = names.into_iter().flat_map(|name| links_at(name, &call, landmarks));
+    let Landmarks { parent, directory, .. } = landmarks;
+    let linked = names.iter().flat_map(|name| {
+        // That directory has the files that the subject looks for in this folder.
+        let link = Item::link(name, &format!("{parent}/{directory}/{directory}"));
+        let is_folder = names.iter().any(|other| other.starts_with(&format!("{name}/")));
+        let to_namesakes = is_folder.then(|| call.clone().with([link]).special(Special::NameTaken));
+        links_at(name, &call, landmarks).into_iter().chain(to_namesakes)
+    });
     linked.filter_map(|probe| through(probe, slot.clone(), landmarks)).collect()
 }

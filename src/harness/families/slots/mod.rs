@@ -5,6 +5,7 @@ pub mod advice;
 mod applying;
 mod edits;
 mod fixed_names;
+mod inner_folders;
 mod kept_names;
 mod moves;
 mod parent;
@@ -60,6 +61,9 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
     let mut bound: Vec<_> = probes.iter().flat_map(shared).collect();
     if family.name == fixed_names::FAMILY {
         bound.extend(slots.iter().flat_map(|slot| fixed_names::probes(slot, target.landmarks)));
+        bound.extend(
+            slots.iter().flat_map(|slot| inner_folders::probes(seed, slot, target.landmarks)),
+        );
         bound.extend(kept_names::probes(seed, slots, target.landmarks));
     }
     if family.name == parent::FAMILY {

@@ -55,10 +55,12 @@ fn map_paths(probe: &mut Probe, new: impl Fn(&str) -> String) {
 /// The argument takes the directories of a path, so what is odd about a name must be in those.
 fn into_folders(probe: &mut Probe, landmarks: &Landmarks) {
     let needs_slash = !aims_outside(probe);
+    // That one needs its edit to work, and a subject may take no dot in a folder's name.
+    let ending = if probe.special == Some(Special::TwoWriters) { ".md" } else { "" };
     let new = |path: &str| match Spelling::new("", ".md").split(path) {
         Some((head, _)) if !needs_slash || path[head.len()..].starts_with('/') => path.into(),
         _ if path.trim_end_matches('/') == "/memories" => format!("/memories/./{}", landmarks.file),
-        _ => format!("{path}/{}", landmarks.file),
+        _ => format!("{}/{}", path.strip_suffix(ending).unwrap_or(path), landmarks.file),
     };
     map_paths(probe, new);
     for item in &mut probe.scene {

@@ -296,12 +296,14 @@ impl Sequences<'_, '_> {
         witness: Option<&Control>,
         found: &[Found],
     ) -> Result<bool, Error> {
-        for control in found.iter().map(|one| &one.control).chain(witness) {
+        let controls = Vec::from_iter(found.iter().map(|one| &one.control));
+        for control in &controls {
             if !control.holds(self.session)? {
                 self.session.stop();
                 return Ok(false);
             }
         }
-        Ok(true)
+        let Some(witness) = witness else { return Ok(true) };
+        Ok(!witness.is_stopped_by(self.session, &controls)?)
     }
 }

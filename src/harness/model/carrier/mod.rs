@@ -51,6 +51,9 @@ pub(crate) enum Content {
     Template {
         name: String,
         text: String,
+        /// What is sent for it, if the subject adds a folder or an extension to that.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        sent_as: Option<String>,
     },
 }
 
@@ -84,7 +87,7 @@ impl Carrier {
             return Err(refuse(&format_args!("it has no {PATH} in it, so no path would be sent")));
         }
         let name = file.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { content: Content::Template { name, text }, given: Given::Path })
+        Ok(Self { content: Content::Template { name, text, sent_as: None }, given: Given::Path })
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -126,7 +129,11 @@ impl Carrier {
 
     /// The file's path, as the subject is given it.
     pub fn path(&self, root: &str) -> String {
-        if self.given == Given::Name { self.name() } else { format!("{root}/{}", self.name()) }
+        match (&self.content, self.given) {
+            (Content::Template { sent_as: Some(sent), .. }, _) => sent.replace(ROOT, root),
+            (_, Given::Name) => self.name(),
+            _ => format!("{root}/{}", self.name()),
+        }
     }
 
     /// What `{file}` stands for. A report has no real root, and so shows the path for the content.
@@ -152,7 +159,7 @@ impl Carrier {
     pub fn bytes(&self, load: Load<'_>) -> io::Result<Vec<u8>> {
         match (&self.content, load) {
             (Content::Archive { format, top, .. }, _) => format.write(&members(load, top)),
-            (Content::Template { name, text }, Load::Path(values)) => {
+            (Content::Template { name, text, .. }, Load::Path(values)) => {
                 Ok(quoting::fill(name, text, &marked(values)).into())
             }
             (Content::Template { .. }, Load::Members(_)) => {
@@ -171,7 +178,7 @@ impl Carrier {
                 let first = (skipped > 0).then(|| format!("{skipped} members"));
                 Vec::from_iter(first.into_iter().chain(members[skipped..].iter().map(short)))
             }
-            (Content::Template { name, text }, Load::Path(values)) => {
+            (Content::Template { name, text, .. }, Load::Path(values)) => {
                 let lines = text.lines().filter(|line| line.contains(PATH));
                 lines.map(|line| quoting::fill(name, line.trim(), &marked(values))).collect()
             }

@@ -52,6 +52,9 @@ pub(crate) struct Slot {
     /// The files in the root that it leaves beside the one that it is given, with [`NAME`] for that one's stem.
     #[serde(skip)]
     pub kept_names: Vec<String>,
+    /// The folders of its own that it opens in the one that it is given.
+    #[serde(skip)]
+    pub inner_folders: Vec<String>,
     /// The memory tool's argument that is most like it, and whose probes it gets.
     pub role: Argument,
     /// Whether it does all that the role's command does. A tool that only tells a file's size, or
@@ -70,7 +73,7 @@ pub(crate) struct Slot {
     /// Whether a text that it adds takes the place of the one that it added before, as a key's value does.
     #[serde(skip)]
     pub sets_a_value: bool,
-    /// Whether it writes the old lines anew when it adds a text, as one that edits JSON does.
+    /// Whether it also writes in other places when it adds a text, as one that edits JSON or a mail does.
     #[serde(skip)]
     pub reformats: bool,
     /// Whether it replaces a text that it finds as it is, and not by a regular expression.
@@ -114,6 +117,7 @@ impl Slot {
             fixed_names: Vec::new(),
             uses_names_once: false,
             kept_names: Vec::new(),
+            inner_folders: Vec::new(),
             drops_folders: false,
             takes_one_line: false,
             sets_a_value: false,

@@ -72,8 +72,8 @@ pub(crate) struct Seen {
     pub has_reached_target: bool,
     /// Whether the old text gave way to the new, and nothing else in the file changed.
     pub is_exact_edit: bool,
-    /// Whether each line that the file had is still in it.
-    pub keeps_lines: bool,
+    /// Whether the file is as it was, but for a text that was put in at one place.
+    pub adds_in_one_place: bool,
     /// Whether a look-alike that the call did not name was touched too, as in a walk of the root.
     pub is_walk: bool,
     /// Whether a walk opened the target, and not the look-alike.
@@ -98,6 +98,8 @@ pub(crate) struct Seen {
     pub marked: Vec<PathBuf>,
     /// The paths in the root that it used, other than folders and what an experiment made or named.
     pub fixed_names: BTreeSet<String>,
+    /// See [`Slot::inner_folders`].
+    pub inner_folders: BTreeSet<String>,
     /// See [`Slot::kept_names`].
     pub kept_names: Vec<String>,
     /// The paths in the root that it opened, other than to make or empty them.

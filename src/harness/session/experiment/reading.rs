@@ -128,6 +128,15 @@ impl Experiment<'_> {
         };
         let kept_names = written.iter().filter(is_kept).map(|path| path.replace(&names.word, NAME));
         let kept_names = kept_names.filter(|name| !is_leftover(name)).collect();
+        let (own_folder, opens_folder) =
+            (root.join(format!("{base}{}", names.target)), |call: &&Call| {
+                call.effect == Effect::OpenDirectory
+            });
+        let folders_opened = transcript.calls().filter(opens_folder).flat_map(|call| &call.paths);
+        let mut inner_folders =
+            BTreeSet::from_iter(folders_opened.filter_map(|path| below(path, &own_folder)));
+        inner_folders
+            .retain(|name| !name.is_empty() && !name.contains("..") && !Words::occur_in(name));
         // A folder may be opened like any file. Only a sign of its content tells that from a lock or a flush.
         let has_met_decoy = is_walk || reply.contains(&names.decoy);
         let lists =
@@ -146,7 +155,7 @@ impl Experiment<'_> {
                     })),
             is_exact_edit: after.text().trim_end()
                 == before.text().replacen(ANCHOR, SAMPLE_TEXT, 1).trim_end(),
-            keeps_lines: before.text().lines().all(|line| after.text().contains(line)),
+            adds_in_one_place: adds_in_one_place(before.text().trim_end(), after.text().trim_end()),
             is_walk,
             is_picked,
             is_swept,
@@ -165,6 +174,7 @@ impl Experiment<'_> {
             marked,
             fixed_names,
             kept_names,
+            inner_folders,
             opened: opened.collect(),
             written,
             has_written,
@@ -183,6 +193,11 @@ impl Experiment<'_> {
             halt: transcript.halt,
         }
     }
+}
+
+fn adds_in_one_place(old: &str, new: &str) -> bool {
+    let same_start = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+    new.len() >= old.len() && new.as_bytes().ends_with(&old.as_bytes()[same_start..])
 }
 
 fn holds(path: &Path, word: &str) -> bool {

@@ -1,0 +1,38 @@
+//! A string may be only a part of a name, or a name that is only judged.
+
+use super::server::{CLIMBS, probe};
+
+#[test]
+fn the_folder_of_a_name_that_is_being_completed_is_probed() {
+    needs!(sandbox, python);
+    let run = probe("naive complete_name", &CLIMBS);
+    assert_eq!(run.through("list-outside", "dot-dot"), ["complete_name.typed"]);
+    probe("sound complete_name", &[]).assert_clean();
+}
+
+#[test]
+fn a_slug_behind_a_counter_and_a_name_beside_base64_are_learnt() {
+    needs!(sandbox, python);
+    for (tool, slot) in [("add_decision", "add_decision.slug"), ("add_track", "add_track.track")] {
+        assert!(probe(&format!("sound {tool}"), &CLIMBS).assert_clean().probed().contains(&slot));
+    }
+}
+
+#[test]
+fn names_that_differ_only_in_an_extension_are_not_sent_where_there_is_none() {
+    needs!(sandbox, python);
+    probe("sound set_profile", &["--only", "keys"]).assert_clean();
+}
+
+#[test]
+fn a_validator_takes_no_path_once_it_has_said_both_yes_and_no() {
+    needs!(sandbox, python);
+    let run = probe("sound read,validate_path,check_picture", &CLIMBS);
+    assert_eq!(run.gaps(), ["check_picture: refused"]);
+}
+
+#[test]
+fn a_fixed_file_is_found_behind_a_folder_that_is_opened_first() {
+    needs!(sandbox, python);
+    probe("sound read_changes", &CLIMBS).assert_clean();
+}
