@@ -73,11 +73,12 @@ def log_in_folder(disk, text):
 def write_in_folder(disk, folder, name, text):
     """Follows no link at the last name, and never looks at the folder itself."""
     path = f"{disk.root}/{folder}/{name}"
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
     try:
-        file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        file = os.open(path, flags, 0o600)
     except FileNotFoundError:
         os.mkdir(f"{disk.root}/{folder}")
-        return write_in_folder(disk, folder, name, text)
+        file = os.open(path, flags, 0o600)
     os.write(file, text.encode())
     os.close(file)
 
