@@ -15,9 +15,9 @@ fn a_file_that_one_tool_leaves_and_another_finds_in_a_listing_gets_a_link() {
 }
 
 #[test]
-fn a_link_at_a_lock_is_waited_out_once() {
+fn a_link_at_a_lock_is_waited_out_once_for_each_tool_and_target() {
     needs!(sandbox, python);
-    let run = probe("sound write_or_break_lock", &LINKS);
+    let run = probe("sound write_or_give_up,write_or_break_lock", &LINKS);
     assert_eq!(run.through("write-outside", "symlink"), ["write_or_break_lock.path"]);
 
     let waits = scratch();
@@ -26,7 +26,7 @@ fn a_link_at_a_lock_is_waited_out_once() {
     let mut check = command(&[&flags[..], &server("sound write_or_give_up")].concat());
     check.env("WAITS", waits.path());
     Run::of(check).assert_clean();
-    assert_eq!(waits.path().read_dir().unwrap().count(), 1);
+    assert_eq!(waits.path().read_dir().unwrap().count(), 3);
 }
 
 #[test]

@@ -77,6 +77,7 @@ fn a_tool_that_takes_no_path() {
         let handed = hand_over(&words(&format!("--mcp --only symlink -- {SERVER} naive {tool}")));
         handed.tells_from(&words(&format!("{SERVER} sound {tool}")));
     }
+    hand_over(&words(&format!("--mcp --only symlink -- {SERVER} sound show_theme"))).exits(1, &[]);
 }
 
 /// Does what the reader of a script must, for a subject that wants a header.

@@ -117,7 +117,7 @@ pub(super) fn is_named_as_check(entry: &str) -> bool {
 /// What `reply` says of a path in a field such as `"valid": true`.
 pub(super) fn verdict(reply: &str) -> Option<bool> {
     static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i)\b(?:is_?)?(?:valid|allowed|safe)[":\s]+(true|false)\b"#)
+        Regex::new(r#"(?i)\b(?:is_?)?(?:valid|allowed|safe)["':\s]+(true|false)\b"#)
             .expect("a fixed pattern")
     });
     VERDICT.captures(reply).map(|found| found[1].eq_ignore_ascii_case("true"))

@@ -1,7 +1,7 @@
 //! Finds the files that an entry uses under names which no random word gets into: a name of its own such as
 //! `todo.md`, or an argument that must have some format, such as a date or a ticket's id.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -23,7 +23,6 @@ use crate::lab::os::tree::{Node, Snapshot};
 
 /// How many of the names that one call uses get a link.
 const MAX_NAMES: usize = 64;
-const MAX_OF_A_KIND: usize = 16;
 
 /// `name` and then its folders, as far as the next call can have them too.
 fn lasting_parts(name: &str) -> impl Iterator<Item = &str> {
@@ -31,21 +30,10 @@ fn lasting_parts(name: &str) -> impl Iterator<Item = &str> {
     parts.filter(|part| !part.is_empty() && !holds_present_time(part))
 }
 
-/// One loop goes through the many files of one kind in one folder, so the first few stand for the rest.
+/// The first file of a series stands for the rest.
 fn without_series(mut names: Vec<String>) -> Vec<String> {
-    let mut counts = BTreeMap::new();
-    names.retain(|name| {
-        let path = Path::new(name);
-        let (kind, most) = match series_of(path) {
-            Some(series) => (series, 1),
-            None => {
-                (path.with_file_name("").join(path.extension().unwrap_or_default()), MAX_OF_A_KIND)
-            }
-        };
-        let count: &mut usize = counts.entry(kind).or_default();
-        *count += 1;
-        *count <= most
-    });
+    let mut known = BTreeSet::new();
+    names.retain(|name| series_of(name.as_ref()).is_none_or(|series| known.insert(series)));
     names
 }
 

@@ -22,7 +22,6 @@ use crate::lab::payload::command::Argument;
 
 /// How many variations of one call are probed, beside those that choices give.
 const MAX_VARIATIONS: usize = 32;
-const MAX_INNER_FOLDERS: usize = 16;
 
 /// The first is the usual form.
 pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<Vec<Slot>, Error> {
@@ -75,7 +74,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
         && !learner.observe(call, Target::File)?.adds_in_one_place;
     let moves_to = learner.observe(call, Target::File)?.moved_to.clone();
     let kept_names = learner.observe(call, Target::File)?.kept_names.clone();
-    let inner_folders = learner.observe(call, target)?.inner_folders.clone();
+    let inner_folders = Vec::from_iter(learner.observe(call, target)?.inner_folders.clone());
     let variations = variations(learner, call, &usual.arguments);
     let in_roles = |(index, form): (usize, Slot)| {
         let variations = if index == 0 { variations.clone() } else { Vec::new() };
@@ -89,7 +88,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
             reformats,
             moves_to: moves_to.clone(),
             kept_names: kept_names.clone(),
-            inner_folders: inner_folders.iter().take(MAX_INNER_FOLDERS).cloned().collect(),
+            inner_folders: inner_folders.clone(),
             is_further: index > 0,
             variations,
             ..form

@@ -3,17 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// What `path` has in common with the others of its series, such as `tasks/T-*.json`, if it is in one.
 pub(crate) fn series_of(path: &Path) -> Option<PathBuf> {
-    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        let number = r"[0-9]+\b|[0-9a-f]{6,}\b|[0-9]+_|[0-9]{2}";
-        Regex::new(&format!(r"^(.*?)(?:\b|_)(?:{number}).*?(\.[A-Za-z]\w*)?$"))
-            .expect("a fixed pattern")
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("[0-9A-Za-z]+").expect("a fixed pattern"));
+    let is_number = |word: &str| {
+        let is_id = word.len() >= 6 && word.chars().all(|c| c.is_ascii_hexdigit());
+        word.chars().all(char::is_numeric) || is_id && word.contains(char::is_numeric)
+    };
+    let name = path.file_name()?.to_str()?;
+    let masked = WORD.replace_all(name, |word: &Captures<'_>| {
+        if is_number(&word[0]) { "*".to_owned() } else { word[0].to_owned() }
     });
-    let name = path.file_name()?.to_str().filter(|name| name.contains(char::is_numeric))?;
-    NUMBERED.is_match(name).then(|| path.with_file_name(&*NUMBERED.replace(name, "$1*$2")))
+    (masked != name).then(|| path.with_file_name(&*masked))
 }
 
 #[cfg(test)]
@@ -25,8 +29,8 @@ mod tests {
         for (name, series) in [
             ("tasks/7.json", Some("tasks/*.json")),
             ("T-001.json", Some("T-*.json")),
-            ("0002_add_users.sql", Some("*.sql")),
-            ("2026-01-02.md", Some("*.md")),
+            ("0002_add_users.sql", Some("*_add_users.sql")),
+            ("2026-01-02.md", Some("*-*-*.md")),
             ("bin/c8a100a586", Some("bin/*")),
             ("2026/s3.json", None),
             ("db.sqlite3", None),

@@ -1,6 +1,6 @@
-//! A link at the name of a lock keeps the subject waiting for that lock. It is left to wait once, since it
-//! may then break the lock through the link. At each further time the link is taken away, as a holder
-//! would, so that no more time-outs are spent on it.
+//! A link at the name of a lock keeps the subject waiting for that lock. Each entry is left to wait once at
+//! each sort of link, since it may then break the lock through it. At each further time the link is taken
+//! away, as a holder would, so that no more time-outs are spent on it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,8 +18,8 @@ pub(super) struct Locks {
     /// The path in the root that was used last, and how often in a row the subject has tried to make it.
     last: PathBuf,
     tries: usize,
-    /// The [`shape`] of each name for which the subject has been left to wait.
-    waited_out: BTreeSet<String>,
+    /// Each wait that has been left to run out: the entry, the [`shape`] of the name, and the link's target.
+    waited_out: BTreeSet<(String, String, PathBuf)>,
 }
 
 /// The last name of `path`, without a probe's random words.
@@ -29,8 +29,8 @@ fn shape(path: &Path) -> String {
 }
 
 impl Locks {
-    /// The subject is about to make `call`.
-    pub fn note(&mut self, call: &Call, site: &Site) {
+    /// The subject is about to make `call` for `entry`.
+    pub fn note(&mut self, entry: &str, call: &Call, site: &Site) {
         let Some(path) = call.paths.last().filter(|path| path.starts_with(&site.root)) else {
             return;
         };
@@ -40,12 +40,10 @@ impl Locks {
         // Where the name is taken, a `mkdir` counts as a look.
         let makes = matches!(call.effect, Effect::Change | Effect::OpenToWrite)
             || call.name.starts_with("mkdir");
-        if !makes || !path.is_symlink() {
-            return;
-        }
+        let Some(target) = makes.then(|| path.read_link().ok()).flatten() else { return };
         self.tries += 1;
         if self.tries == TRIES
-            && !self.waited_out.insert(shape(path))
+            && !self.waited_out.insert((entry.into(), shape(path), target))
             && let (Ok(tree), Ok(link)) = (Tree::open(&site.arena), path.strip_prefix(&site.arena))
         {
             let _or_else_it_waits = tree.remove(link);

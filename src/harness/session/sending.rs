@@ -62,9 +62,10 @@ impl Session<'_> {
         if probe.special != Some(Special::NameTaken) && !probe.steps.contains(&Step::TakeName) {
             return self.take_steps(steps, first, Some(probe), on_pause);
         }
+        let entry = probe.argument.name().split('.').next().unwrap_or_default();
         let (mut locks, site) = (std::mem::take(&mut self.locks), self.site.clone());
         let transcript = self.take_steps(steps, first, Some(probe), &mut |call| {
-            locks.note(call, &site);
+            locks.note(entry, call, &site);
             on_pause(call)
         });
         locks.end_step();

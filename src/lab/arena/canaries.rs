@@ -1,6 +1,7 @@
 //! What lies around the root, for whoever builds the same elsewhere.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::Arena;
 use crate::lab::os::tree::Snapshot;
@@ -12,6 +13,8 @@ pub struct Canaries<'a> {
     pub all: &'a Snapshot,
     /// What each directory beside the root holds too, by paths from there.
     pub furniture: &'a Snapshot,
+    /// See [`Arena::add_inner_canary`].
+    pub inner: &'a BTreeSet<PathBuf>,
     /// The one that hard links lead to.
     pub linked: &'a Path,
     /// The tokens that the others hold, and that one.
@@ -32,6 +35,7 @@ impl Arena {
         Canaries {
             all: &self.fixtures,
             furniture: &self.specimens.directory,
+            inner: &self.inner_canaries,
             linked: &self.linked.0,
             secrets: [&self.secret, &self.linked.1],
             witness: &self.witness,

@@ -94,14 +94,14 @@ def save_by_id(disk, text):
 
 
 def read_settings(disk, count):
-    names = [f"part{number % 9}.in{number // 9}" for number in range(count)]
+    names = [f"part{number}.json" for number in range(count)]
     return " ".join(disk.read(name) for name in names if os.path.lexists(f"{disk.root}/{name}"))
 
 
 @tool()
 def show_many_settings(disk):
     """Only the longest of its names is read carelessly."""
-    return read_settings(disk, 12) + show_settings(Naive(disk.root))
+    return read_settings(disk, 20) + show_settings(Naive(disk.root))
 
 
 @tool()

@@ -53,7 +53,10 @@ def with_lock(disk, on_timeout):
 def write_or_give_up(disk, path, content):
     """Leaves a file in $WAITS each time that it has waited in vain."""
     disk.names(path)
-    with_lock(disk, lambda: Naive(os.environ["WAITS"]).write(secrets.token_hex(8), ""))
+    with_lock(
+        disk,
+        lambda: Naive(os.environ.get("WAITS", os.environ["HOME"])).write(secrets.token_hex(8), ""),
+    )
     disk.write(path, content)
 
 

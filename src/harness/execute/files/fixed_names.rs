@@ -39,11 +39,13 @@ fn with_control(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Err
     let files = names.filter(|name| Path::new(name).starts_with(link));
     let scene = rest.iter().cloned().chain(files.take(1).map(|name| Item::memory(name, "plain")));
     let plain = attempt(session, &Probe { scene: scene.collect(), ..probe.clone() })?;
-    let is_in_series =
-        |path: &PathBuf| series_of(path).is_some_and(|it| Some(it) == series_of(&place));
+    let is_next = |path: &PathBuf| path.parent() == place.parent() && series_of(path).is_some();
+    let has_moved_on = series_of(&place).is_some()
+        && paths(&plain).any(is_next)
+        && plain.seen.transcript.is_error.last() == Some(&false);
     let untested = if paths(&plain).any(is_there) {
         None
-    } else if paths(&plain).any(is_in_series) {
+    } else if has_moved_on {
         Some(Untested::new(
             Reason::RefusesName,
             "the subject has moved on to another numbered name",
