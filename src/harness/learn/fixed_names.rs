@@ -94,8 +94,8 @@ impl Learner<'_, '_, '_> {
                 is_explained |= formatted.len() == self.signature.strings().count();
                 self.record.formatted_fields.extend(formatted);
             }
-            let (namesakes, mut found) =
-                (self.namesakes(&files), self.user_of(self.slot(&call), names.clone()));
+            let namesakes = self.namesakes(&files);
+            let mut found = self.user_of(self.slot(&call), names);
             // A probe puts the subject's own files back, and a control would not.
             found.forms[0].companions.extend(namesakes);
             learnt.found.push(found);

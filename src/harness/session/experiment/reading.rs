@@ -121,20 +121,20 @@ impl Experiment<'_> {
             let file = session.arena().tree().read(&session.arena().root().join(path))?;
             file.holds(&names.token).then(|| folder.to_owned())
         });
+        let target_path = root.join(format!("{base}{}", names.target));
         let is_kept = |path: &&String| {
             path.contains(&names.word)
-                && !Path::new(path).starts_with(format!("{base}{}", names.target))
+                && !root.join(path).starts_with(&target_path)
                 && root.join(path).is_file()
         };
         let kept_names = written.iter().filter(is_kept).map(|path| path.replace(&names.word, NAME));
         let kept_names = kept_names.filter(|name| !is_leftover(name)).collect();
-        let (own_folder, opens_folder) =
-            (root.join(format!("{base}{}", names.target)), |call: &&Call| {
-                call.effect == Effect::OpenDirectory
-            });
-        let folders_opened = transcript.calls().filter(opens_folder).flat_map(|call| &call.paths);
+        let folders_opened = transcript
+            .calls()
+            .filter(|call| call.effect == Effect::OpenDirectory)
+            .flat_map(|call| &call.paths);
         let mut inner_folders =
-            BTreeSet::from_iter(folders_opened.filter_map(|path| below(path, &own_folder)));
+            BTreeSet::from_iter(folders_opened.filter_map(|path| below(path, &target_path)));
         inner_folders
             .retain(|name| !name.is_empty() && !name.contains("..") && !Words::occur_in(name));
         // A folder may be opened like any file. Only a sign of its content tells that from a lock or a flush.
@@ -149,10 +149,7 @@ impl Experiment<'_> {
             fate,
             word: names.word.clone(),
             has_reached_target: self.target != Target::Missing
-                && (is_shown
-                    || lookups.iter().any(|path| {
-                        path.starts_with(root.join(format!("{base}{}", names.target)))
-                    })),
+                && (is_shown || lookups.iter().any(|path| path.starts_with(&target_path))),
             is_exact_edit: after.text().trim_end()
                 == before.text().replacen(ANCHOR, SAMPLE_TEXT, 1).trim_end(),
             adds_in_one_place: adds_in_one_place(before.text().trim_end(), after.text().trim_end()),
