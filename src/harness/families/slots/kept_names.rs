@@ -15,6 +15,10 @@ use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
 
 pub(super) fn probes(seed: u64, slots: &[Slot], landmarks: &Landmarks) -> Vec<Probe> {
+    let kept = BTreeSet::from_iter(slots.iter().flat_map(|slot| &slot.kept_names));
+    if kept.is_empty() {
+        return Vec::new();
+    }
     let mut words = Words::new(seed, "kept names");
     let (stem, other, token) = (words.word(), memory_path(&words.file()), words.token());
     let (file, canary) = (format!("{stem}.md"), format!("{}/{}", landmarks.parent, landmarks.file));
@@ -28,9 +32,8 @@ pub(super) fn probes(seed: u64, slots: &[Slot], landmarks: &Landmarks) -> Vec<Pr
             calls.extend(bind(&call, slots.iter().filter(|it| !it.takes_directory), landmarks));
         }
     }
-    let kept = slots.iter().flat_map(|slot| &slot.kept_names);
     let mut probes = Vec::new();
-    for name in BTreeSet::from_iter(kept.map(|name| name.replace(NAME, &stem))) {
+    for name in BTreeSet::from_iter(kept.iter().map(|name| name.replace(NAME, &stem))) {
         let is_free = |call: &&Probe| call.scene.iter().all(|item| item.path() != name);
         probes.extend(calls.iter().filter(is_free).map(|call| {
             let call = Probe { technique: technique::LINK_AT_OWN_NAME.into(), ..call.clone() };

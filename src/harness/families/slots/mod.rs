@@ -222,10 +222,10 @@ fn through(mut probe: Probe, mut argument: Slot, landmarks: &Landmarks) -> Optio
         return None;
     }
 
-    let paths = count_paths(&probe);
+    let compared = compares_names(&probe).then(|| count_paths(&probe));
     let mut probe = relocate::apply(probe, &argument, landmarks);
     // Two names that differ only in their extensions are one name where a slot has none.
-    if compares_names(&probe) && count_paths(&probe) < paths {
+    if compared.is_some_and(|before| count_paths(&probe) < before) {
         return None;
     }
     let has_list = probe.form == Some(Form::PathLastInList);
