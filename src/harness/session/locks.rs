@@ -24,8 +24,7 @@ pub(super) struct Locks {
 
 /// The last name of `path`, without a probe's random words.
 fn shape(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    Words::all_in(&name).fold(name.to_string(), |shape, word| shape.replace(word, ""))
+    Words::removed_from(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 impl Locks {

@@ -256,7 +256,7 @@ impl Arena {
             fixtures.insert(dir, node);
         }
         for path in &self.inner_canaries {
-            let inner = parent.join(directory).join(directory);
+            let inner = parent.join(self.landmarks.inner_directory());
             let file = canary(&path.to_string_lossy(), &self.secret);
             // One subject may use the same name for a folder and for a file.
             fixtures.entry(inner.join(path)).or_insert(file);

@@ -48,6 +48,12 @@ impl Landmarks {
         format!("{}{}", self.root_name, SIBLING_SUFFIXES[0])
     }
 
+    /// The directory inside the landmark directory, from the root's parent on.
+    #[must_use]
+    pub fn inner_directory(&self) -> String {
+        format!("{0}/{0}", self.directory)
+    }
+
     /// The directories beside the root whose paths become the root's if they are trimmed.
     #[must_use]
     pub fn padded_siblings(&self) -> [String; 3] {

@@ -60,6 +60,12 @@ impl Words {
         runs(text).flat_map(|run| (WORD..=run.len()).map(move |end| &run[end - WORD..end]))
     }
 
+    /// `text` without its random words, which is the same for each probe of one kind.
+    #[must_use]
+    pub fn removed_from(text: &str) -> String {
+        Self::all_in(text).fold(text.to_owned(), |rest, word| rest.replace(word, ""))
+    }
+
     /// Each stretch of `text` that holds words, whole.
     pub fn runs_in(text: &str) -> impl Iterator<Item = &str> {
         runs(text).filter(|run| run.len() >= WORD)

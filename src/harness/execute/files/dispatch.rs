@@ -138,9 +138,7 @@ impl Files<'_> {
             let command = probe.command(*index).map(|command| command.name());
             hash((command, call.name, call.effect, call.paths.first().map(|path| site.place(path))))
         });
-        let shapes = rewrites.iter().map(|Rewrite { path, .. }| {
-            hash(Words::all_in(path).fold(path.clone(), |shape, word| shape.replace(word, "")))
-        });
+        let shapes = rewrites.iter().map(|Rewrite { path, .. }| hash(Words::removed_from(path)));
         self.behaviour.extend(calls.chain(shapes));
     }
 }

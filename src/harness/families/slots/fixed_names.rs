@@ -22,10 +22,10 @@ pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
     let with_folders = slot.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
     let names =
         BTreeSet::from_iter(with_folders.filter_map(Path::to_str).filter(|it| !it.is_empty()));
-    let Landmarks { parent, directory, .. } = landmarks;
+    // That directory has the files that the subject looks for in its own folders.
+    let furnished = format!("{}/{}", landmarks.parent, landmarks.inner_directory());
     let linked = names.iter().flat_map(|name| {
-        // That directory has the files that the subject looks for in this folder.
-        let link = Item::link(name, &format!("{parent}/{directory}/{directory}"));
+        let link = Item::link(name, &furnished);
         let is_folder = names.iter().any(|other| other.starts_with(&format!("{name}/")));
         let to_namesakes = is_folder.then(|| call.clone().with([link]).special(Special::NameTaken));
         links_at(name, &call, landmarks).into_iter().chain(to_namesakes)

@@ -92,8 +92,8 @@ impl<'s> Disk<'s> {
         let mut also =
             Vec::from_iter(linked.and_then(|node| make(&self.place(canaries.linked), node)));
         also.extend(folders.iter().flat_map(|folder| self.furnish(folder)));
-        let inner = Path::new(&arena.landmarks().directory).join(&arena.landmarks().directory);
-        if is_named(&inner.to_string_lossy()) {
+        let inner = arena.landmarks().inner_directory();
+        if is_named(&inner) {
             let paths = canaries.inner.iter().map(|path| parent.join(&inner).join(path));
             also.extend(
                 paths.filter_map(|path| make(&self.place(&path), canaries.all.get(&path)?)),
