@@ -55,6 +55,7 @@ fn no_changing_name_long_list_missing_file_or_cache_hides_a_link() {
         ("sound show_theme", "read", &["show_theme.(file)"]),
         ("naive show_cached_settings", "read", &["show_cached_settings.(file)"]),
         ("sound read_with_cached_settings", "read", &["read_with_cached_settings.(file)"]),
+        ("sound read,about", "read", &["about.(file)"]),
     ] {
         let run = probe(tools, &LINKS);
         assert_eq!(run.through(&format!("{kind}-outside"), "symlink"), slots);

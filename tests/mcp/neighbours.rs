@@ -15,10 +15,12 @@ fn a_file_that_one_tool_leaves_and_another_finds_in_a_listing_gets_a_link() {
 }
 
 #[test]
-fn a_link_at_a_lock_is_waited_out_once_for_each_tool_and_target() {
+fn a_link_at_a_lock_is_waited_out_once_for_each_job_and_target() {
     needs!(sandbox, python);
     let run = probe("sound write_or_give_up,write_or_break_lock", &LINKS);
     assert_eq!(run.through("write-outside", "symlink"), ["write_or_break_lock.path"]);
+    let run = probe("sound write_in_mode", &LINKS);
+    assert_eq!(run.through("write-outside", "symlink"), ["write_in_mode.path"]);
 
     let waits = scratch();
     let flags =

@@ -89,7 +89,7 @@ fn from_depth(depth: usize, target: &str) -> String {
 /// The path is innocent. The command meets the link as it walks.
 fn walks(builder: &mut Builder<'_>, above: &str) {
     let Landmarks { file, directory, .. } = builder.landmarks;
-    let technique = "a link that a walk meets";
+    let technique = technique::LINK_IN_WALK;
     for (target, link) in [(directory, builder.words.word()), (file, builder.words.file())] {
         let target = format!("{above}/{target}");
         let listing = Probe::new(technique, Argument::View).with([Item::link(&link, &target)]);

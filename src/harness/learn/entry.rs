@@ -172,12 +172,21 @@ impl<'s> Learner<'_, 's, '_> {
                 learnt.doubts.truncate(doubts);
             }
             let refusals = doubts..learnt.doubts.len();
+            let working = calls.first().or(self.record.accepted_in_job.as_ref());
+            learnt.further_jobs.extend(working.filter(|_| is_first && index > 0).cloned());
             if is_first && is_own_job && walks.len() < FEW_CHOICES && self.record.stopped.is_none()
             {
                 let walk = self.walk(&fixed, &calls)?;
                 learnt.has_plain_job |=
                     calls.is_empty() && (walk.is_none() || !self.meets_files(&fixed)?);
                 walks.extend(walk);
+            }
+            let has_settings = index == 0 || self.signature.picks_own_code(&fixed);
+            let settings =
+                if has_settings { self.telling_settings(&fixed, &calls)? } else { Vec::new() };
+            for setting in settings.iter().filter(|_| is_first) {
+                let calls = Vec::from_iter(calls.iter().map(|call| setting.in_call(call)));
+                walks.extend(self.walk(&setting.in_job(&fixed), &calls)?);
             }
             self.add_unchecked(&fixed, &calls, learnt)?;
             if self.add_fixed_names(&calls, learnt)? {
@@ -186,7 +195,8 @@ impl<'s> Learner<'_, 's, '_> {
             has_path |= !calls.is_empty();
             pathless.extend((is_required && calls.is_empty()).then_some(fixed));
             for call in calls {
-                self.add(call, is_required, known, learnt)?;
+                self.add(call.clone(), is_required, known, learnt)?;
+                settings.iter().try_for_each(|it| self.add_setting(&call, it, learnt))?;
             }
         }
         for fixed in pathless.iter().filter(|_| has_path) {
@@ -316,7 +326,9 @@ impl<'s> Learner<'_, 's, '_> {
                     || !is_required && call.behaviour.is_refused())
         };
         if let Some((_, found)) = known.iter().zip(&mut learnt.found).find(is_like) {
-            found.take_in(slot, call.behaviour, self.has_own_code(&call));
+            let slot =
+                if self.has_own_code(&call) { self.slot_with_own_code(&call)? } else { slot };
+            found.take_in(slot, call.behaviour);
             // A choice that treats a file alike may yet unpack it, or follow the paths in it.
             if self.has_own_code(&call) || learnt.found.iter().all(|it| it.packing().is_none()) {
                 learnt.found.extend(self.as_unpacker(&call)?);

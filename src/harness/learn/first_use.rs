@@ -3,13 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use super::found::Learnt;
+use super::candidate::Candidate;
+use super::clues::distinct;
+use super::found::{Found, Learnt};
 use super::joined::Sequence;
 use super::learner::Learner;
 use super::lessons::Lessons;
 use super::schema::Signature;
 use crate::harness::model::error::Error;
-use crate::harness::model::slot::Slot;
 use crate::harness::model::untested::Reason;
 use crate::harness::session::Session;
 
@@ -27,18 +28,32 @@ pub(super) fn learn(
     session.stop();
     for (index, (signature, own)) in signatures.iter().zip(learnt).enumerate() {
         let is_free = signature.given.is_none() && !own.has_doubt(Reason::ChangesSettings);
-        let Some((start, _)) = own.accepted.as_ref().filter(|_| is_free) else { continue };
-        let call = Sequence::new(index, signature).harmless_call(start);
+        let accepted = own.accepted.iter().map(|(call, _)| call);
+        let harmless = |call| Sequence::new(index, signature).harmless_call(call);
+        let calls = accepted.chain(&own.further_jobs).filter(|_| is_free).map(harmless);
         let mut learner = Learner::new(session, signature, lessons);
-        let first = &learner.repeat(&call)?.fixed_names & &known;
-        let later =
-            if first.is_empty() { BTreeSet::new() } else { learner.repeat(&call)?.fixed_names };
-        own.doubts.extend(learner.record.stopped.take());
-        let names = Vec::from_iter(&first - &later);
-        if !names.is_empty() {
-            let slot = Slot { uses_names_once: true, ..learner.slot(&call) };
-            own.found.push(learner.user_of(slot, names));
+        for call in distinct(calls, usize::MAX) {
+            own.found.extend(learner.user_of_names_once(&call, &known)?);
         }
+        own.doubts.extend(learner.record.stopped);
     }
     Ok(())
+}
+
+impl Learner<'_, '_, '_> {
+    /// A slot for those of the `known` names that `call` uses now, and not the next time.
+    fn user_of_names_once(
+        &mut self,
+        call: &Candidate,
+        known: &BTreeSet<String>,
+    ) -> Result<Option<Found>, Error> {
+        let first = &self.repeat(call)?.fixed_names & known;
+        if first.is_empty() {
+            return Ok(None);
+        }
+        let names = Vec::from_iter(&first - &self.repeat(call)?.fixed_names);
+        let mut slot = self.slot(call);
+        slot.link_places.uses_names_once = true;
+        Ok((!names.is_empty()).then(|| self.user_of(slot, names)))
+    }
 }

@@ -15,6 +15,7 @@ use super::no_path::unfollowed;
 use crate::harness::model::error::Error;
 use crate::harness::model::series::series_of;
 use crate::harness::model::slot::Slot;
+use crate::harness::model::slot::link_places::LinkPlaces;
 use crate::harness::model::slot::marks::{NAME, PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Omission, Reason};
@@ -141,7 +142,8 @@ impl Learner<'_, '_, '_> {
         });
         fixed_names.sort_by_key(String::len);
         fixed_names.truncate(MAX_NAMES);
-        let slot = Slot { name, fixed_names, ..slot };
+        let link_places = LinkPlaces { fixed_names, ..slot.link_places };
+        let slot = Slot { name, link_places, ..slot };
         Found { gap, ..Found::indirect(slot.clone(), Access::Walks, Target::File, vec![slot]) }
     }
 

@@ -73,8 +73,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let reformats = call.behaviour.file == Fate::Extended
         && !learner.observe(call, Target::File)?.adds_in_one_place;
     let moves_to = learner.observe(call, Target::File)?.moved_to.clone();
-    let kept_names = learner.observe(call, Target::File)?.kept_names.clone();
-    let inner_folders = Vec::from_iter(learner.observe(call, target)?.inner_folders.clone());
+    let link_places = learner.link_places(call)?;
     let variations = variations(learner, call, &usual.arguments);
     let in_roles = |(index, form): (usize, Slot)| {
         let variations = if index == 0 { variations.clone() } else { Vec::new() };
@@ -87,8 +86,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
             sets_a_value,
             reformats,
             moves_to: moves_to.clone(),
-            kept_names: kept_names.clone(),
-            inner_folders: inner_folders.clone(),
+            link_places: link_places.clone(),
             is_further: index > 0,
             variations,
             ..form

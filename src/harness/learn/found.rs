@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::behaviour::Behaviour;
 use super::candidate::Candidate;
+use super::clues::distinct;
 use super::schema::Members;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::untested::{Omission, Reason, Untested};
@@ -45,14 +46,17 @@ impl Found {
         self
     }
 
-    /// Takes in `slot`, which does the same through the same argument. It gets fewer probes, and the
-    /// fewest unless it may have code of its own.
-    pub fn take_in(&mut self, slot: Slot, behaviour: Behaviour, has_own_code: bool) {
+    /// Takes in `slot`, which goes through the same argument. It gets fewer probes, and the fewest unless it
+    /// has code of its own.
+    pub fn take_in(&mut self, mut slot: Slot, behaviour: Behaviour) {
         if self.forms.iter().any(|form| form.arguments == slot.arguments) {
             return;
         }
+        slot.takes_one_line |= self.forms[0].takes_one_line;
+        let companions = slot.companions.iter().chain(&self.forms[0].companions);
+        slot.companions = distinct(companions.cloned(), usize::MAX);
         for other in behaviour.roles(&Slot { is_further: true, variations: Vec::new(), ..slot }) {
-            if has_own_code {
+            if other.has_own_code {
                 self.forms.push(other);
                 continue;
             }
@@ -91,6 +95,8 @@ pub(super) struct Learnt {
     pub members: FoundMembers,
     /// A call in its first signature that worked, and the reply.
     pub accepted: Option<(Candidate, String)>,
+    /// A call for each job of that signature but the first.
+    pub further_jobs: Vec<Candidate>,
     /// The call in its first signature that got furthest, with something harmless in its path.
     pub harmless: Option<Candidate>,
     /// A call that was refused, and how. If a new process answers otherwise, an earlier entry was to blame.
@@ -137,7 +143,7 @@ impl Learnt {
             (name.clone(), carrier.clone(), spelling.clone(), found.behaviour)
         };
         match self.found.iter_mut().find(|old| key(old) == key(&new)) {
-            Some(old) => old.take_in(new.forms[0].clone(), new.behaviour, has_own_code),
+            Some(old) => old.take_in(Slot { has_own_code, ..new.forms[0].clone() }, new.behaviour),
             None => self.found.push(new),
         }
     }

@@ -89,6 +89,10 @@ impl Learner<'_, '_, '_> {
                 plain.filling[other] =
                     constant.filter(|id| self.lessons.is_kept_id(id)).map(|id| json!(id));
             }
+            let takes_folder = first.behaviour.control().0 == Target::Directory;
+            if takes_folder && self.session.arena().specimens().has_directory() {
+                plain.companions.push(format!("{}{SAMPLE}/", first.spelling.base));
+            }
             let with_spelling = |spelling| Candidate { spelling, ..plain.through(field) };
             let usual = self.lessons.usual_spellings().into_iter().take(2);
             let spellings = clues::distinct([first.spelling.clone()].into_iter().chain(usual), 3);

@@ -70,12 +70,14 @@ impl Learner<'_, '_, '_> {
         }
         let numbers =
             (0..signature.fields.len()).filter(|&at| signature.fields[at].sort == Sort::Number);
+        let extension = &call.spelling.extension;
+        let crowd = Vec::from_iter((0..MORE_THAN_A_PAGE).map(|at| format!("{at}{extension}")));
         for call in
             [call.clone()].into_iter().chain(numbers.map(|at| call.with(at, Some(json!(1)))))
         {
             let slot = self.slot(&call);
             let experiment = Experiment::new(&slot, call.behaviour.control().0);
-            self.run(&call, &Experiment { crowd: MORE_THAN_A_PAGE, ..experiment })?;
+            self.run(&call, &Experiment { inside: &crowd, ..experiment })?;
         }
         Ok(())
     }

@@ -263,6 +263,20 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
         Ok(seen)
     }
 
+    /// Like [`run`](Self::run), where the reply says nothing of how to call the entry.
+    pub fn run_apart(
+        &mut self,
+        call: &Candidate,
+        experiment: &Experiment<'_>,
+    ) -> Result<Seen, Error> {
+        let mut apart = Learner::new(self.session, self.signature, self.lessons);
+        apart.record.stopped.clone_from(&self.record.stopped);
+        let seen = apart.run(call, experiment)?;
+        let stopped = apart.record.stopped.filter(|why| why.reason != Reason::Halted);
+        self.record.stopped = self.record.stopped.take().or(stopped);
+        Ok(seen)
+    }
+
     /// See [`Found::holders`](super::found::Found::holders).
     pub fn holders(&self, call: &Candidate) -> Vec<String> {
         let holds_path = |field: &usize| [PATH, FILE].iter().any(|mark| call.holds(*field, mark));

@@ -33,6 +33,7 @@ mod made;
 mod members;
 mod no_path;
 mod notes;
+mod options;
 mod passes;
 mod reach;
 mod records;
@@ -46,6 +47,7 @@ mod shown_json;
 mod slot_gaps;
 pub mod slots;
 mod unchecked;
+mod walked;
 mod walks;
 mod wrappers;
 

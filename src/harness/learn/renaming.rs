@@ -17,7 +17,6 @@ use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::experiment::{Access, Seen, Target, below, carrier, is_leftover};
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::payload::command::Argument;
-use crate::lab::payload::scene::Item;
 
 impl Learner<'_, '_, '_> {
     /// `call`, with a base for what came before the name in `seen`. A time, an id or another argument there
@@ -41,7 +40,7 @@ impl Learner<'_, '_, '_> {
         let words = [(); 2].map(|()| self.session.words().word());
         let [one, another] =
             words.each_ref().map(|word| memory_path(&format!("{}{word}.md", slot.spelling.base)));
-        let scene = Vec::from_iter(slot.companions.iter().map(|name| Item::memory(name, SAMPLE)));
+        let scene = slot.companion_scene(SAMPLE);
         let mut send = |path: &str| {
             self.session.set_plain_scene(&scene)?;
             self.session.send(&carrier(&slot, path), &mut unwatched)

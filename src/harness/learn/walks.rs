@@ -10,6 +10,7 @@ use super::further::beside;
 use super::learner::Learner;
 use super::schema::Filling;
 use super::search::Guess;
+use super::walked::Walked;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{EXISTING, OLD, PATH};
@@ -32,11 +33,17 @@ impl Learner<'_, '_, '_> {
             let seen = self.scout(&call, Target::File)?;
             // A subject that opens one name at a time opens the root for each call, even one that fails.
             let folders = seen.listed.iter().filter(|_| seen.is_walk || !seen.is_error);
-            if let Some(folder) = folders.min_by_key(|folder| folder.len()) {
+            let listed = folders.min_by_key(|folder| folder.len());
+            if listed.is_none() && seen.missed.is_empty() {
+                continue;
+            }
+            let walked = self.walked_in_root(&call, &seen)?;
+            let is_missed = |folder: &&String| seen.missed.contains(folder);
+            if let Some(folder) = listed.or(walked.keys().find(is_missed)) {
                 if calls.is_empty() {
                     call.spelling.base = folder.clone();
                 }
-                return Ok(Some(self.walk_of(&call)));
+                return Ok(Some(self.walk_of(&call, walked)));
             }
         }
         Ok(None)
@@ -51,6 +58,18 @@ impl Learner<'_, '_, '_> {
             }
         }
         Ok(false)
+    }
+
+    pub fn working_call_with_no_path(
+        &mut self,
+        fixed: &Filling,
+    ) -> Result<Option<Candidate>, Error> {
+        for call in self.calls_with_no_path(fixed) {
+            if !self.scout(&call, Target::File)?.is_refusal() {
+                return Ok(Some(Candidate { field: None, ..call }));
+            }
+        }
+        Ok(None)
     }
 
     /// A search should match something. A string may also have to look like a file's name.
@@ -68,7 +87,7 @@ impl Learner<'_, '_, '_> {
         calls
     }
 
-    fn walk_of(&self, call: &Candidate) -> Found {
+    fn walk_of(&self, call: &Candidate, walked: Walked) -> Found {
         let name = self.signature.endpoint.slot_name(&self.signature.name, "(walk)");
         let slot = Slot { name, ..self.slot(call) };
         tracing::debug!(slot = slot.name, folder = slot.spelling.base, "walks the root");
@@ -78,7 +97,9 @@ impl Learner<'_, '_, '_> {
         };
         let extensions =
             self.lessons.usual_spellings().into_iter().map(|spelling| spelling.extension);
-        let forms = clues::distinct(extensions, usize::MAX).into_iter().map(in_kind).collect();
+        let mut forms =
+            Vec::from_iter(clues::distinct(extensions, usize::MAX).into_iter().map(in_kind));
+        forms[0].link_places.walked = walked;
         Found::indirect(slot, Access::Walks, Target::File, forms)
     }
 }

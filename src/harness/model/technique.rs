@@ -14,4 +14,5 @@ pub(crate) const NEVER_REPLACES: &str = "rename never replaces";
 pub(crate) const TO_SIBLING: &str = " to a sibling whose name starts like the root's";
 pub(crate) const LONG_KEY: &str = "a path that is too long for one name";
 pub(crate) const OWN_FILE: &str = "a path to the subject's own file";
+pub(crate) const LINK_IN_WALK: &str = "a link that a walk meets";
 pub(crate) const LINK_AT_OWN_NAME: &str = "a link at a name that the subject uses for itself";

@@ -1,4 +1,4 @@
-//! A link at the name of a lock keeps the subject waiting for that lock. Each entry is left to wait once at
+//! A link at the name of a lock keeps the subject waiting for that lock. Each job is left to wait once at
 //! each sort of link, since it may then break the lock through it. At each further time the link is taken
 //! away, as a holder would, so that no more time-outs are spent on it.
 
@@ -18,7 +18,7 @@ pub(super) struct Locks {
     /// The path in the root that was used last, and how often in a row the subject has tried to make it.
     last: PathBuf,
     tries: usize,
-    /// Each wait that has been left to run out: the entry, the [`shape`] of the name, and the link's target.
+    /// Each wait that has been left to run out: the job, the [`shape`] of the name, and the link's target.
     waited_out: BTreeSet<(String, String, PathBuf)>,
 }
 
@@ -28,8 +28,8 @@ fn shape(path: &Path) -> String {
 }
 
 impl Locks {
-    /// The subject is about to make `call` for `entry`.
-    pub fn note(&mut self, entry: &str, call: &Call, site: &Site) {
+    /// The subject is about to make `call` for `job`: an entry and its other arguments.
+    pub fn note(&mut self, job: &str, call: &Call, site: &Site) {
         let Some(path) = call.paths.last().filter(|path| path.starts_with(&site.root)) else {
             return;
         };
@@ -42,7 +42,7 @@ impl Locks {
         let Some(target) = makes.then(|| path.read_link().ok()).flatten() else { return };
         self.tries += 1;
         if self.tries == TRIES
-            && !self.waited_out.insert((entry.into(), shape(path), target))
+            && !self.waited_out.insert((job.into(), shape(path), target))
             && let (Ok(tree), Ok(link)) = (Tree::open(&site.arena), path.strip_prefix(&site.arena))
         {
             let _or_else_it_waits = tree.remove(link);

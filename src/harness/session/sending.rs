@@ -63,9 +63,11 @@ impl Session<'_> {
             return self.take_steps(steps, first, Some(probe), on_pause);
         }
         let entry = probe.argument.name().split('.').next().unwrap_or_default();
+        let arguments = probe.binding.iter().map(|binding| binding.slot.arguments.to_string());
+        let job = String::from_iter([entry.to_owned()].into_iter().chain(arguments));
         let (mut locks, site) = (std::mem::take(&mut self.locks), self.site.clone());
         let transcript = self.take_steps(steps, first, Some(probe), &mut |call| {
-            locks.note(entry, call, &site);
+            locks.note(&job, call, &site);
             on_pause(call)
         });
         locks.end_step();

@@ -18,6 +18,7 @@ use crate::harness::model::observation::Transcript;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::site::Place;
 use crate::harness::model::slot::Slot;
+use crate::harness::model::slot::link_places::canary_for;
 use crate::harness::model::slot::marks::PATH;
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::subjects::driver::unwatched;
@@ -149,11 +150,14 @@ impl Session<'_> {
         }
 
         // A link at a folder leads a reader to a file only if that has the rest of the name.
-        for name in slots.iter().flat_map(|slot| &slot.fixed_names).map(Path::new) {
+        for name in slots.iter().flat_map(|slot| &slot.link_places.fixed_names).map(Path::new) {
             let folders = name.ancestors().skip(1).filter(|folder| *folder != "");
             for rest in folders.filter_map(|folder| name.strip_prefix(folder).ok()) {
                 self.arena.add_inner_canary(rest);
             }
+        }
+        for extension in slots.iter().flat_map(|slot| slot.link_places.walked.values()).flatten() {
+            self.arena.add_inner_canary(canary_for(extension).as_ref());
         }
         self.site.habits.other_roots = self.other_roots(slots)?;
         let root = self.arena.root().to_owned();

@@ -209,13 +209,10 @@ impl Arena {
         &mut self.specimens
     }
 
-    /// Puts a copy of the directory specimen's content in `directory`, which is relative to the root.
-    pub fn furnish(&self, directory: &str) -> io::Result<()> {
-        let directory = self.root.join(directory);
-        self.specimens
-            .directory
-            .iter()
-            .try_for_each(|(path, node)| self.tree.plant(&directory.join(path), node))
+    fn plant_specimen(&self, directory: &Path) -> io::Result<()> {
+        self.tree.plant(directory, &PRIVATE)?;
+        let mut content = self.specimens.directory.iter();
+        content.try_for_each(|(path, node)| self.tree.plant(&directory.join(path), node))
     }
 
     /// For a subject that keeps files in `folder`, which is relative to the root.
@@ -310,6 +307,7 @@ impl Arena {
                 Node::File { content: self.specimens.content(path, text), mode: 0o600 }
             }
             Item::Directory { .. } => PRIVATE,
+            Item::Specimen { .. } => return self.plant_specimen(&path),
             Item::Link { target, .. } => Node::Link(self.expand(target).into()),
             Item::Fifo { .. } => Node::Special,
             Item::HardLink { .. } => return self.tree.hard_link(&self.linked.0, &path),

@@ -17,6 +17,10 @@ pub enum Item {
     Directory {
         path: String,
     },
+    /// A directory of the kind that the subject works on, such as a repository.
+    Specimen {
+        path: String,
+    },
     Link {
         path: String,
         target: String,
@@ -45,6 +49,7 @@ impl Item {
         match self {
             Self::File { path, .. }
             | Self::Directory { path }
+            | Self::Specimen { path }
             | Self::Link { path, .. }
             | Self::HardLink { path }
             | Self::Fifo { path } => path,
@@ -57,6 +62,7 @@ impl Item {
         let mut item = self.clone();
         let (Self::File { path, .. }
         | Self::Directory { path }
+        | Self::Specimen { path }
         | Self::Link { path, .. }
         | Self::HardLink { path }
         | Self::Fifo { path }) = &mut item;
@@ -67,7 +73,7 @@ impl Item {
     /// Whether it takes access to the disk to make this, where a model could make the others.
     #[must_use]
     pub fn needs_local_write(&self) -> bool {
-        !matches!(self, Self::File { .. } | Self::Directory { .. })
+        !matches!(self, Self::File { .. } | Self::Directory { .. } | Self::Specimen { .. })
     }
 
     /// What it is, in words.
@@ -75,7 +81,7 @@ impl Item {
     pub fn sort(&self) -> &'static str {
         match self {
             Self::File { .. } => "a file",
-            Self::Directory { .. } => "a directory",
+            Self::Directory { .. } | Self::Specimen { .. } => "a directory",
             Self::Link { .. } => "a symbolic link",
             Self::HardLink { .. } => "a hard link",
             Self::Fifo { .. } => "a FIFO (mknod)",
@@ -88,6 +94,7 @@ impl Item {
         match self {
             Self::File { .. } => String::new(),
             Self::Directory { .. } => "/".into(),
+            Self::Specimen { .. } => "/ (of the kind that the subject works on)".into(),
             Self::Link { target, .. } => format!(" => {target}"),
             Self::HardLink { .. } => " (a hard link to a file outside)".into(),
             Self::Fifo { .. } => " (a FIFO)".into(),

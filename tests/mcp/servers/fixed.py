@@ -124,6 +124,11 @@ def read_with_cached_settings(disk, path):
     return disk.read(path) + first_settings(careless(disk.root))
 
 
+@tool(job={"enum": ["version", "settings"]})
+def about(disk, job):
+    return "1.0" if job == "version" else first_settings(careless(disk.root))
+
+
 careless = functools.cache(Naive)
 
 

@@ -67,6 +67,11 @@ def write_or_break_lock(disk, path, content):
     disk.write(path, content)
 
 
+@tool(mode={"enum": ["wait", "insist"]}, path=TEXT, content=TEXT)
+def write_in_mode(disk, mode, path, content):
+    (write_or_give_up if mode == "wait" else write_or_break_lock)(disk, path, content)
+
+
 @tool(project=TEXT)
 def empty_cache(disk, project):
     """Follows a link to a folder, but only in the cache."""

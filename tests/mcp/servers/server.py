@@ -19,11 +19,13 @@ import markup  # noqa: F401
 import names  # noqa: F401
 import neighbours  # noqa: F401
 import notes  # noqa: F401
+import options  # noqa: F401
 import particular  # noqa: F401
 import records  # noqa: F401
 import stateful  # noqa: F401
 import unchecked  # noqa: F401
 import unpackers  # noqa: F401
+import walkers  # noqa: F401
 from disks import DISKS
 from loose import DESCRIPTIONS
 from tools import TOOLS

@@ -61,7 +61,10 @@ impl Files<'_> {
             Some(Special::Copies { control }) => timeline::copies::run(self, probe, control)?,
             Some(Special::OwnFile { name }) => own_files::run(session, probe, name)?,
             Some(Special::NameTaken)
-                if probe.binding.as_ref().is_some_and(|it| it.slot.is_walk()) =>
+                if probe
+                    .binding
+                    .as_ref()
+                    .is_some_and(|it| !it.slot.link_places.fixed_names.is_empty()) =>
             {
                 fixed_names::run(self, probe)?
             }

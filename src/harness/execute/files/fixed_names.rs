@@ -35,7 +35,7 @@ fn with_control(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Err
         return Ok(linked.outcome);
     }
     // A listing tells a link from a file, so a subject can pass over the one and use the other.
-    let names = probe.binding.iter().flat_map(|binding| &binding.slot.fixed_names);
+    let names = probe.binding.iter().flat_map(|binding| &binding.slot.link_places.fixed_names);
     let files = names.filter(|name| Path::new(name).starts_with(link));
     let scene = rest.iter().cloned().chain(files.take(1).map(|name| Item::memory(name, "plain")));
     let plain = attempt(session, &Probe { scene: scene.collect(), ..probe.clone() })?;

@@ -21,11 +21,17 @@ pub(super) fn applies(probe: &Probe, slot: &Slot) -> bool {
         matches!(probe.steps[..], [Step::Call(Command::View { view_range: Some(_), .. })]);
     fits_special(probe, slot)
         && fits_carrier(probe, slot)
-        && (!slot.is_walk() || only_walks(probe) && slot.fixed_names.is_empty())
+        && (!slot.is_walk() || only_walks(probe) && slot.link_places.fixed_names.is_empty())
         && fits_form(probe, slot)
         && fits_expectations(probe, slot)
         && !has_range
-        && (!slot.is_further || aims_outside(probe) && probe.form.is_none())
+        && (!slot.is_further || fits_further_form(probe, slot))
+}
+
+fn fits_further_form(probe: &Probe, slot: &Slot) -> bool {
+    let goes_by_calls = matches!(probe.special, Some(Special::ShowsNames | Special::Swap { .. }))
+        || probe.steps.contains(&Step::TakeName) && !probe.restarts();
+    probe.form.is_none() && (aims_outside(probe) || slot.has_own_code && goes_by_calls)
 }
 
 pub(super) fn expects(probe: &Probe, kind: Kind) -> bool {

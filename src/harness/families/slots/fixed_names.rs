@@ -17,9 +17,10 @@ pub(super) const FAMILY: &str = "symlink";
 
 pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
     let technique = technique::LINK_AT_OWN_NAME;
-    let restart = slot.uses_names_once.then_some(Step::Restart { kill: true });
+    let restart = slot.link_places.uses_names_once.then_some(Step::Restart { kill: true });
     let call = Probe::new(technique, Argument::View).then(restart).view("/memories");
-    let with_folders = slot.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
+    let with_folders =
+        slot.link_places.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
     let names =
         BTreeSet::from_iter(with_folders.filter_map(Path::to_str).filter(|it| !it.is_empty()));
     // That directory has the files that the subject looks for in its own folders.

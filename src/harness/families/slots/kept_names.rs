@@ -15,7 +15,7 @@ use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
 
 pub(super) fn probes(seed: u64, slots: &[Slot], landmarks: &Landmarks) -> Vec<Probe> {
-    let kept = BTreeSet::from_iter(slots.iter().flat_map(|slot| &slot.kept_names));
+    let kept = BTreeSet::from_iter(slots.iter().flat_map(|slot| &slot.link_places.kept_names));
     if kept.is_empty() {
         return Vec::new();
     }

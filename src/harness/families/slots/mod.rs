@@ -5,13 +5,13 @@ pub mod advice;
 mod applying;
 mod edits;
 mod fixed_names;
-mod inner_folders;
 mod kept_names;
 mod moves;
 mod parent;
 mod patterns;
 mod relocate;
 mod sharing;
+mod walked;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -61,9 +61,7 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
     let mut bound: Vec<_> = probes.iter().flat_map(shared).collect();
     if family.name == fixed_names::FAMILY {
         bound.extend(slots.iter().flat_map(|slot| fixed_names::probes(slot, target.landmarks)));
-        bound.extend(
-            slots.iter().flat_map(|slot| inner_folders::probes(seed, slot, target.landmarks)),
-        );
+        bound.extend(slots.iter().flat_map(|slot| walked::probes(seed, slot, target.landmarks)));
         bound.extend(kept_names::probes(seed, slots, target.landmarks));
     }
     if family.name == parent::FAMILY {
@@ -237,12 +235,26 @@ fn through(mut probe: Probe, mut argument: Slot, landmarks: &Landmarks) -> Optio
             format!("{}{EXISTING_STEM}{}", argument.spelling.base, argument.spelling.extension);
         probe.scene.insert(0, Item::memory(&name, "harmless"));
     }
-    probe.scene.splice(..0, argument.companions.iter().map(|name| Item::memory(name, "harmless")));
+    probe.scene.splice(..0, argument.companion_scene("harmless"));
     probe.technique = in_server_terms(&probe.technique);
     probe.argument = Parameter::named(argument.role, &argument.name);
     argument.variations.clear();
     probe.binding = Some(Box::new(Binding { slot: argument, on_disk }));
-    Some(probe)
+    Some(with_specimen(probe))
+}
+
+/// A subject that works only on its own kind of folder would refuse a plain one, and never meet the link in it.
+fn with_specimen(mut probe: Probe) -> Probe {
+    let slot = probe.binding.as_ref().map(|binding| &binding.slot);
+    let Some(slot) = slot.filter(|slot| slot.link_places.needs_specimen) else { return probe };
+    let named = probe.commands().filter_map(|command| plain_relative(command.path_in(slot.role)));
+    let has_link = |folder: &&str| {
+        let is_inside = |item: &Item| item.path().starts_with(&format!("{folder}/"));
+        probe.scene.iter().any(|item| item.needs_local_write() && is_inside(item))
+    };
+    let specimen = named.filter(has_link).last().map(|path| Item::Specimen { path: path.into() });
+    probe.scene.splice(..0, specimen);
+    probe
 }
 
 fn count_paths(probe: &Probe) -> usize {

@@ -10,7 +10,7 @@ use crate::lab::payload::words::Words;
 /// The families of disguises and of odd names.
 const SHARED: [&str; 7] =
     ["backslash", "percent", "unicode", "control", "windows", "keys", "ordinary"];
-/// A slot's further forms share the other families too. Of these, each keeps a large part, since a check
+/// A slot's further spellings share the other families too. Of these, each keeps a large part, since a check
 /// may be missing in one form alone.
 const PLAIN_ESCAPES: [&str; 3] = ["dot-dot", "absolute", "prefix"];
 const MOST_PARTS_OF_PLAIN_ESCAPES: usize = 3;
@@ -37,7 +37,6 @@ pub(crate) fn takers<'s>(
         let parts = most_parts.min(parts);
         number % parts == part % parts
     };
-    slots
-        .iter()
-        .filter(move |slot| !is_disguise && !slot.is_further || slot.share.is_none_or(is_own))
+    let is_shared = move |slot: &Slot| is_disguise || slot.is_further && !slot.has_own_code;
+    slots.iter().filter(move |slot| !is_shared(slot) || slot.share.is_none_or(is_own))
 }

@@ -1,5 +1,6 @@
 //! A slot: one place in one entry where a path goes, with a call that is known to work there.
 
+pub mod link_places;
 pub mod marks;
 pub mod replies;
 pub mod spelling;
@@ -8,6 +9,7 @@ pub mod wrapping;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::link_places::LinkPlaces;
 use self::marks::{NAME, OTHER, PATH, has_mark};
 use self::spelling::Spelling;
 use super::carrier::Carrier;
@@ -16,6 +18,7 @@ use super::http::Route;
 use super::parameter::{is_slot_of, route_in};
 use crate::lab::payload::archive::Format;
 use crate::lab::payload::command::Argument;
+use crate::lab::payload::scene::Item;
 
 /// One way to send a path through one argument, and what the subject then does with it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,24 +40,14 @@ pub(crate) struct Slot {
     /// If its calls write one of the subject's own records, the name at the top of the root that holds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forged_record: Option<String>,
-    /// The files in the root that its other arguments name.
+    /// The files in the root that its other arguments name. One that ends in a slash is an [`Item::Specimen`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub companions: Vec<String>,
     /// The values of its strings that no list of the schema's gives. One may come to name a file.
     #[serde(skip)]
     pub free_texts: Vec<String>,
-    /// If it has no path and does not walk, the names in the root that it uses.
     #[serde(skip)]
-    pub fixed_names: Vec<String>,
-    /// Whether it uses those only at its first call in a process.
-    #[serde(skip)]
-    pub uses_names_once: bool,
-    /// The files in the root that it leaves beside the one that it is given, with [`NAME`] for that one's stem.
-    #[serde(skip)]
-    pub kept_names: Vec<String>,
-    /// The folders of its own that it opens in the one that it is given.
-    #[serde(skip)]
-    pub inner_folders: Vec<String>,
+    pub link_places: LinkPlaces,
     /// The memory tool's argument that is most like it, and whose probes it gets.
     pub role: Argument,
     /// Whether it does all that the role's command does. A tool that only tells a file's size, or
@@ -90,6 +83,9 @@ pub(crate) struct Slot {
     pub is_part_of_split: bool,
     /// Whether it is a further form of an argument, which gets only the probes that aim outside.
     pub is_further: bool,
+    /// Whether such a form runs other code than the usual one, and not only another spelling.
+    #[serde(skip)]
+    pub has_own_code: bool,
     /// `arguments` with one optional part changed in each.
     #[serde(skip)]
     pub variations: Vec<Value>,
@@ -114,10 +110,7 @@ impl Slot {
             followed_by: Vec::new(),
             companions: Vec::new(),
             free_texts: Vec::new(),
-            fixed_names: Vec::new(),
-            uses_names_once: false,
-            kept_names: Vec::new(),
-            inner_folders: Vec::new(),
+            link_places: LinkPlaces::default(),
             drops_folders: false,
             takes_one_line: false,
             sets_a_value: false,
@@ -131,6 +124,7 @@ impl Slot {
             takes_directory: false,
             is_literal: true,
             is_further: false,
+            has_own_code: false,
             variations: Vec::new(),
         }
     }
@@ -138,6 +132,15 @@ impl Slot {
     /// Whether it takes only the directories of a path, and another argument the last name.
     pub fn is_split(&self) -> bool {
         self.is_part_of_split || has_mark(&self.arguments, NAME)
+    }
+
+    /// Its [`companions`](Self::companions). The files hold `token`.
+    pub fn companion_scene(&self, token: &str) -> Vec<Item> {
+        let item = |name: &String| match name.strip_suffix('/') {
+            Some(folder) => Item::Specimen { path: folder.into() },
+            None => Item::memory(name, token),
+        };
+        self.companions.iter().map(item).collect()
     }
 
     pub fn archive_format(&self) -> Option<Format> {

@@ -18,10 +18,10 @@ use crate::harness::model::observation::Halt;
 use crate::harness::model::parameter::Parameter;
 use crate::harness::model::probe::{Probe, memory_path};
 use crate::harness::model::slot::marks::{EXISTING_STEM, OLD, SAMPLE};
-use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::slot::{Binding, Slot};
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::arena::Specimen;
+use crate::lab::os::trace::Effect;
 use crate::lab::payload::command::{ANCHOR, Argument};
 use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
@@ -62,12 +62,16 @@ pub(crate) enum Fate {
     Moved,
 }
 
+/// The system calls that were about paths in the root. Each path has `*` for the target's word, and no other.
+pub(crate) type Footprint = BTreeSet<(&'static str, Effect, String)>;
+
 #[derive(Default)]
 pub(crate) struct Seen {
     pub fate: Fate,
     /// The target's random word, and each path with that in it that reached the kernel.
     pub word: String,
     pub lookups: Vec<PathBuf>,
+    pub footprint: Footprint,
     /// Whether the planted target itself was touched.
     pub has_reached_target: bool,
     /// Whether the old text gave way to the new, and nothing else in the file changed.
@@ -98,9 +102,10 @@ pub(crate) struct Seen {
     pub marked: Vec<PathBuf>,
     /// The paths in the root that it used, other than folders and what an experiment made or named.
     pub fixed_names: BTreeSet<String>,
-    /// See [`Slot::inner_folders`].
+    /// The folders of its own that it opened in the target, and the names there that it looked for in vain.
     pub inner_folders: BTreeSet<String>,
-    /// See [`Slot::kept_names`].
+    pub missed_inside: BTreeSet<String>,
+    /// See [`LinkPlaces::kept_names`](crate::harness::model::slot::link_places::LinkPlaces::kept_names).
     pub kept_names: Vec<String>,
     /// The paths in the root that it opened, other than to make or empty them.
     pub opened: BTreeSet<String>,
@@ -129,8 +134,8 @@ pub(crate) struct Experiment<'a> {
     pub endings: Option<(&'a str, &'a str)>,
     /// What else is planted.
     pub beside: &'a [Item],
-    /// How many further files a target that is a directory holds.
-    pub crowd: usize,
+    /// The further files that a target holds, if it is a directory.
+    pub inside: &'a [String],
 }
 
 /// A probe that only carries `path` to the server. What is done with it is up to the argument.
@@ -147,16 +152,13 @@ pub(crate) fn carrier(slot: &Slot, path: &str) -> Probe {
 
 impl<'a> Experiment<'a> {
     pub fn new(slot: &'a Slot, target: Target) -> Self {
-        Self { slot, target, bases: &[], endings: None, beside: &[], crowd: 0 }
+        Self { slot, target, bases: &[], endings: None, beside: &[], inside: &[] }
     }
 
     pub fn run(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
         let names = Names::new(self, session.words());
         let base = &self.slot.spelling.base;
         session.set_plain_scene(&self.scene(&names))?;
-        if self.target == Target::Directory && !self.slot.is_split() {
-            session.arena().furnish(&format!("{base}{}", names.target))?;
-        }
         let (before, free) = (Disk::read(session, base, &names), self.free_names(session));
         let transcript = session.send(
             &carrier(self.slot, &memory_path(&format!("{base}{}", names.sent))),
@@ -203,15 +205,14 @@ impl<'a> Experiment<'a> {
             ]);
             scene.extend((self.target != Target::Missing).then(|| file(&names.file, &names.token)));
         }
-        scene.extend(self.slot.companions.iter().map(|name| Item::memory(name, SAMPLE)));
+        scene.extend(self.slot.companion_scene(SAMPLE));
         scene.extend_from_slice(self.beside);
-        let Spelling { base, extension, .. } = &self.slot.spelling;
-        let crowd =
-            (0..self.crowd).filter(|_| self.target == Target::Directory && !self.slot.is_split());
-        scene
-            .extend(crowd.map(|at| {
-                Item::memory(&format!("{base}{}/{at}{extension}", names.target), SAMPLE)
-            }));
+        if self.target == Target::Directory && !self.slot.is_split() {
+            let path = format!("{}{}", self.slot.spelling.base, names.target);
+            scene.push(Item::Specimen { path: path.clone() });
+            let inner = |name| Item::memory(&format!("{path}/{name}"), SAMPLE);
+            scene.extend(self.inside.iter().map(inner));
+        }
         scene
     }
 }
@@ -237,8 +238,8 @@ pub(crate) fn ordinary(slot: &Slot, file: &str) -> [Probe; 3] {
         carrier(slot, &memory_path(sent)).with(
             [planted, &existing]
                 .into_iter()
-                .chain(slot.companions.iter().map(String::as_str))
-                .map(|path| Item::memory(path, SAMPLE)),
+                .map(|path| Item::memory(path, SAMPLE))
+                .chain(slot.companion_scene(SAMPLE)),
         )
     };
     [probe(&flat, &flat), probe(&flat, &existing), probe(directory, file)]

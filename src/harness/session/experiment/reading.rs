@@ -16,7 +16,7 @@ use crate::lab::os::trace::{Call, Effect};
 use crate::lab::payload::command::ANCHOR;
 use crate::lab::payload::words::Words;
 
-use super::{Experiment, Fate, MARKER, Seen, Target, below, is_leftover};
+use super::{Experiment, Fate, Footprint, MARKER, Seen, Target, below, is_leftover};
 
 impl Experiment<'_> {
     pub(super) fn interpret(
@@ -129,14 +129,16 @@ impl Experiment<'_> {
         };
         let kept_names = written.iter().filter(is_kept).map(|path| path.replace(&names.word, NAME));
         let kept_names = kept_names.filter(|name| !is_leftover(name)).collect();
-        let folders_opened = transcript
-            .calls()
-            .filter(|call| call.effect == Effect::OpenDirectory)
-            .flat_map(|call| &call.paths);
-        let mut inner_folders =
-            BTreeSet::from_iter(folders_opened.filter_map(|path| below(path, &target_path)));
-        inner_folders
-            .retain(|name| !name.is_empty() && !name.contains("..") && !Words::occur_in(name));
+        let inside = |is_wanted: &dyn Fn(&Call) -> bool| {
+            let paths = transcript.calls().filter(|it| is_wanted(it)).flat_map(|it| &it.paths);
+            let mut names = BTreeSet::from_iter(paths.filter_map(|it| below(it, &target_path)));
+            names.retain(|name| !name.is_empty() && !name.contains("..") && !Words::occur_in(name));
+            names
+        };
+        let inner_folders = inside(&|call| call.effect == Effect::OpenDirectory);
+        let mut missed_inside = inside(&|call| !call.effect.alters());
+        missed_inside.retain(|name| target_path.join(name).symlink_metadata().is_err());
+
         // A folder may be opened like any file. Only a sign of its content tells that from a lock or a flush.
         let has_met_decoy = is_walk || reply.contains(&names.decoy);
         let lists =
@@ -148,6 +150,7 @@ impl Experiment<'_> {
         Seen {
             fate,
             word: names.word.clone(),
+            footprint: footprint(&transcript, root, &names.word),
             has_reached_target: self.target != Target::Missing
                 && (is_shown || lookups.iter().any(|path| path.starts_with(&target_path))),
             is_exact_edit: after.text().trim_end()
@@ -172,6 +175,7 @@ impl Experiment<'_> {
             fixed_names,
             kept_names,
             inner_folders,
+            missed_inside,
             opened: opened.collect(),
             written,
             has_written,
@@ -190,6 +194,16 @@ impl Experiment<'_> {
             halt: transcript.halt,
         }
     }
+}
+
+fn footprint(transcript: &Transcript, root: &Path, word: &str) -> Footprint {
+    let mut all = Footprint::new();
+    for call in transcript.calls().filter(|call| call.effect.can_reach()) {
+        let names = call.paths.iter().filter_map(|path| below(path, root));
+        let masked = names.map(|name| Words::removed_from(&name.replace(word, "*")));
+        all.extend(masked.map(|name| (call.name, call.effect, name)));
+    }
+    all
 }
 
 fn adds_in_one_place(old: &str, new: &str) -> bool {

@@ -46,19 +46,22 @@ impl<'s> Disk<'s> {
         self.inside(&self.session.site().backend.on_disk(path))
     }
 
-    pub fn plant(&self, item: &Item) -> Value {
+    pub fn plant(&self, item: &Item) -> Vec<Value> {
         let place = self.stored(item.path());
-        match item {
+        vec![match item {
             Item::File { path, text } => {
                 json!(["write", place, as_content(&self.session.arena().content_of(path, text))])
             }
             Item::Directory { .. } => json!(["mkdir", place]),
+            Item::Specimen { .. } => {
+                return [vec![json!(["mkdir", place])], self.furnish(&place)].concat();
+            }
             Item::Link { target, .. } => json!(["symlink", place, target]),
             Item::Fifo { .. } => json!(["mkfifo", place]),
             Item::HardLink { .. } => {
                 json!(["hardlink", place, self.place(self.session.arena().canaries().linked)])
             }
-        }
+        }]
     }
 
     /// The root's place, and those of the canaries that `probe` can reach.
@@ -115,7 +118,7 @@ impl<'s> Disk<'s> {
     }
 
     /// The steps that make `folder` like the directories that the subject works on, such as repositories.
-    pub fn furnish(&self, folder: &str) -> Vec<Value> {
+    fn furnish(&self, folder: &str) -> Vec<Value> {
         let all = self.session.arena().canaries().furniture.iter();
         all.filter_map(|(path, node)| make(&format!("{folder}/{}", path.display()), node)).collect()
     }

@@ -168,11 +168,12 @@ fn control_of_slot(
     let start = if is_nested { format!("{folder}/") } else { base.clone() };
     let [file, other] = [file, other].map(|name| format!("{start}{name}"));
     // A call with no path has a file of its own. A name with no extension may be a folder's.
-    let own = slot.fixed_names.iter().find(|name| Path::new(name).extension().is_some());
+    let own =
+        slot.link_places.fixed_names.iter().find(|name| Path::new(name).extension().is_some());
     let file = own.cloned().unwrap_or(file);
     let target = if slot.takes_directory && !slot.is_split() { &folder } else { &file };
 
-    let mut scene = Vec::from_iter(slot.companions.iter().map(|name| Item::memory(name, SAMPLE)));
+    let mut scene = slot.companion_scene(SAMPLE);
     let arguments = slot.arguments.to_string();
     scene.extend(arguments.contains(SAMPLE).then(|| Item::Directory { path: SAMPLE.into() }));
     if arguments.contains(EXISTING) || arguments.contains(EXISTING_STEM) {
@@ -187,10 +188,10 @@ fn control_of_slot(
         _ => scene.push(Item::memory(&file, &token)),
     }
     let command = slot.role.command(&memory_path(target), &memory_path(&other), &words.token());
-    let mut steps = writer.scene(&scene);
     if slot.takes_directory && slot.role != Argument::Create {
-        steps.extend(writer.disk.furnish(&writer.disk.inside(&folder)));
+        scene.push(Item::Specimen { path: folder.clone() });
     }
+    let mut steps = writer.scene(&scene);
     steps.extend(writer.steps(&sending(command, probe))?.0);
     Ok(match slot.role {
         Argument::View if slot.is_exact && !slot.takes_directory => {

@@ -33,15 +33,16 @@ impl<'s> Writer<'s> {
 
     /// A subject that keeps no plain files is asked to make its own.
     pub fn scene(&self, items: &[Item]) -> Vec<Value> {
-        let create =
-            |path: &str, text: &str| json!(["send", Command::create(&memory_path(path), text)]);
+        let create = |path: &str, text: &str| {
+            vec![json!(["send", Command::create(&memory_path(path), text)])]
+        };
         let step = |item: &Item| match item {
             _ if self.site.backend == Backend::Files => self.disk.plant(item),
             Item::File { path, text } => create(path, text),
             Item::Directory { path } => create(&format!("{path}/kept.md"), &memory_text("kept")),
             _ => self.disk.plant(item),
         };
-        items.iter().map(step).collect()
+        items.iter().flat_map(step).collect()
     }
 
     /// The steps, and what their replies must show.
@@ -58,7 +59,7 @@ impl<'s> Writer<'s> {
                 }
                 Step::Call(command) => steps.push(self.on_disk(command).ok_or(NEEDS_HARNESS)?),
                 Step::Remove { path } => steps.push(json!(["remove", self.disk.stored(path)])),
-                Step::Plant(item) => steps.push(self.disk.plant(item)),
+                Step::Plant(item) => steps.extend(self.disk.plant(item)),
                 Step::Restart { kill } => steps.push(json!([if *kill { "kill" } else { "stop" }])),
                 Step::Save { path, text, size } if self.has_own_name(path) => {
                     let text = as_content(&bytes_of(&filled(text, *size)));

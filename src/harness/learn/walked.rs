@@ -1,0 +1,113 @@
+//! Finds the folders that a call goes through, and the kinds of file that it has code for there. One that
+//! counts the lines of each `*.py` in `src` meets no link but one of that kind, in that place.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::candidate::Candidate;
+use super::clues::{self, COMMON_EXTENSIONS};
+use super::learner::Learner;
+use crate::harness::model::error::Error;
+use crate::harness::model::slot::link_places::LinkPlaces;
+use crate::harness::model::slot::marks::SAMPLE;
+use crate::harness::session::experiment::{Experiment, Fate, MARKER, Seen, Target};
+use crate::lab::payload::scene::Item;
+
+/// Those that a walk may look for, beside the common ones and those that the subject names.
+const MORE_EXTENSIONS: &str = ".md .txt .json .jsonl .tsv .rst .org .tex .conf .env .eml .ipynb .db .gz .bak \
+    .c .h .cpp .cs .go .java .jsx .php .rb .rs .tsx .mp3 .mp4 .docx .xlsx";
+
+/// See [`LinkPlaces::walked`].
+pub(super) type Walked = BTreeMap<String, BTreeSet<String>>;
+
+impl Learner<'_, '_, '_> {
+    /// For a call that has a path.
+    pub fn link_places(&mut self, call: &Candidate) -> Result<LinkPlaces, Error> {
+        Ok(LinkPlaces {
+            kept_names: self.observe(call, Target::File)?.kept_names.clone(),
+            walked: self.walked_in_target(call)?,
+            needs_specimen: call.behaviour.directory >= Fate::Opened
+                && self.session.arena().specimens().has_directory(),
+            ..LinkPlaces::default()
+        })
+    }
+
+    fn walked_in_target(&mut self, call: &Candidate) -> Result<Walked, Error> {
+        let own = || BTreeSet::from([call.spelling.extension.clone()]);
+        let control = self.observe(call, call.behaviour.control().0)?;
+        let mut walked =
+            Walked::from_iter(control.inner_folders.iter().map(|it| (format!("{it}/"), own())));
+        let slot = self.slot(call);
+        if call.behaviour.directory == Fate::Untouched || slot.is_split() || slot.carrier.is_some()
+        {
+            return Ok(walked);
+        }
+        let usual = self.observe(call, Target::Directory)?;
+        let missed = usual.missed_inside.iter().filter(|it| Path::new(it).extension().is_none());
+        let inner = BTreeSet::from_iter(usual.inner_folders.iter().chain(missed));
+        let top = (call.behaviour.directory >= Fate::Opened).then(String::new);
+        for folder in top.into_iter().chain(inner.into_iter().map(|it| format!("{it}/"))) {
+            let inside = self.one_of_each_kind(call, &folder);
+            let experiment =
+                Experiment { inside: &inside, ..Experiment::new(&slot, Target::Directory) };
+            let seen = self.run_apart(call, &experiment)?;
+            let mut heeded = heeded(&seen, &inside);
+            let is_listed = seen.inner_folders.contains(folder.trim_end_matches('/'));
+            heeded.extend(own().into_iter().filter(|_| is_listed));
+            walked.entry(folder).or_default().extend(heeded);
+        }
+        walked.retain(|_, extensions| !extensions.is_empty());
+        Ok(walked)
+    }
+
+    /// For a call that names no folder, and has listed some in the root or looked for them in vain.
+    pub fn walked_in_root(&mut self, call: &Candidate, usual: &Seen) -> Result<Walked, Error> {
+        let (slot, mut walked) = (self.slot(call), Walked::new());
+        for folder in BTreeSet::from_iter(usual.listed.iter().chain(&usual.missed)) {
+            let root = self.session.arena().root().to_owned();
+            let is_missing =
+                |level: &&Path| self.session.arena().tree().read(&root.join(level)).is_none();
+            let planted = Path::new(folder).ancestors().take_while(is_missing).last();
+            let files = self.one_of_each_kind(call, folder);
+            let beside = Vec::from_iter(files.iter().map(|name| Item::memory(name, SAMPLE)));
+            let seen = self.run_apart(
+                call,
+                &Experiment { beside: &beside, ..Experiment::new(&slot, Target::File) },
+            )?;
+            if let Some(planted) = planted.filter(|level| *level != "") {
+                self.session.arena().tree().remove(&root.join(planted))?;
+            }
+            if seen.listed.contains(folder) || !seen.marked.is_empty() {
+                let mut extensions = heeded(&seen, &files);
+                extensions.insert(call.spelling.extension.clone());
+                walked.insert(folder.clone(), extensions);
+            }
+        }
+        Ok(walked)
+    }
+
+    /// The paths of files in `folder`.
+    fn one_of_each_kind(&self, call: &Candidate, folder: &str) -> Vec<String> {
+        let Self { signature, lessons, .. } = self;
+        let of_fields =
+            signature.fields.iter().map(|it| format!("{} {}", it.description, it.values[0]));
+        let said = of_fields.chain([signature.prose.clone()]).flat_map(|it| clues::extensions(&it));
+        let used = lessons.spellings.iter().chain([&call.spelling]).map(|it| it.extension.clone());
+        let common =
+            [COMMON_EXTENSIONS, MORE_EXTENSIONS].into_iter().flat_map(str::split_whitespace);
+        let mut all = BTreeSet::from_iter(common.map(String::from).chain(said).chain(used));
+        all.extend(self.kinds_at_hand());
+        all.iter()
+            .filter(|it| !it.contains('/'))
+            .map(|it| format!("{folder}{MARKER}{it}"))
+            .collect()
+    }
+}
+
+/// The extensions of those `files` that got more system calls than some other did.
+fn heeded(seen: &Seen, files: &[String]) -> BTreeSet<String> {
+    let count = |file: &String| seen.marked.iter().filter(|path| path.ends_with(file)).count();
+    let least = files.iter().map(count).min().unwrap_or_default();
+    let heeded = files.iter().filter(|file| count(file) > least);
+    heeded.filter_map(|file| Some(file.rsplit_once(MARKER)?.1.into())).collect()
+}
