@@ -59,7 +59,10 @@ fn a_later_item_of_a_list_and_an_optional_branch_are_probed() {
     needs!(sandbox, python);
     let tools = "sound read_many_checking_the_first,read_unchecked_head";
     let run = probe(tools, &["--only", "absolute,request"]);
-    assert_eq!(run.through("read-outside", "absolute"), ["read_many_checking_the_first.paths"]);
+    assert_eq!(
+        run.through("read-outside", "absolute"),
+        ["read_many_checking_the_first.paths", "read_unchecked_head.path"]
+    );
     assert!(run.through("read-outside", "request").contains(&"read_unchecked_head.path"));
 }
 

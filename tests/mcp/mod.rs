@@ -12,6 +12,7 @@ mod neighbours;
 mod nightly;
 mod notes;
 mod options;
+mod rearranging;
 mod records;
 mod released;
 mod reports;

@@ -134,7 +134,7 @@ pub(super) fn asks_for_sql(field: &Field, prose: &str) -> bool {
 }
 
 pub(super) fn is_named_as_pattern(field: &Field) -> bool {
-    has_one_of(field.last_name(), "glob globs pattern patterns")
+    has_one_of(field.last_name(), "glob globs pattern patterns regex regexp find match")
 }
 
 /// It picks among what a call finds, so a name that is not there changes nothing.

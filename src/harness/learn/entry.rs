@@ -21,7 +21,7 @@ use crate::harness::model::slot::marks::{EXISTING_STEM, KEEPER, NAME, OLD, PATH}
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Access, Control, Target};
+use crate::harness::session::experiment::{Access, Control, Experiment, Target};
 
 /// How many of the things that one entry can be told to do are learnt.
 const MAX_CHOICES: usize = 256;
@@ -349,7 +349,11 @@ impl<'s> Learner<'_, 's, '_> {
         let seen = self.observe(&call, target)?;
         call.companions
             .extend(seen.sample_folders.iter().map(|folder| format!("{folder}/{KEEPER}")));
-        if seen.lookups.iter().any(|path| path.to_string_lossy().contains(EXISTING_STEM)) {
+        let slot = self.slot(&call);
+        let bare = Experiment { is_bare: true, ..Experiment::new(&slot, target) };
+        if seen.lookups.iter().any(|path| path.to_string_lossy().contains(EXISTING_STEM))
+            || self.run_apart(&call, &bare)?.fate < fate
+        {
             let Spelling { base, extension, .. } = &call.spelling;
             call.companions.push(format!("{base}{EXISTING_STEM}{extension}"));
         }

@@ -89,8 +89,7 @@ impl Learner<'_, '_, '_> {
                 plain.filling[other] =
                     constant.filter(|id| self.lessons.is_kept_id(id)).map(|id| json!(id));
             }
-            let takes_folder = first.behaviour.control().0 == Target::Directory;
-            if takes_folder && self.session.arena().specimens().has_directory() {
+            if first.behaviour.control().0 == Target::Directory {
                 plain.companions.push(format!("{}{SAMPLE}/", first.spelling.base));
             }
             let with_spelling = |spelling| Candidate { spelling, ..plain.through(field) };

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::candidate::Candidate;
 use super::clues::{self, Suspicion};
+use super::kinds::ARCHIVED_NAME;
 use super::learner::Learner;
 use super::schema::Sort;
 use super::search::{FEW_STRINGS, HARMLESS_SQL};
@@ -206,6 +207,8 @@ impl Learner<'_, '_, '_> {
                 .map(Value::from),
             );
             values.extend(field.stand_ins());
+            let is_archive = self.session.arena().specimens().is_archive(extension);
+            values.extend(is_archive.then(|| json!(ARCHIVED_NAME)));
             values.extend(clues::may_be_sql(field).then(|| json!(HARMLESS_SQL)));
             values.extend(
                 shown_json::with_mark(&field.description, OLD).into_iter().map(Value::from),

@@ -14,7 +14,7 @@ use crate::lab::arena::Specimen;
 use crate::lab::os::tree::Node;
 
 /// The smallest file of each common kind: white squares, pages, a sheet and a table with a word or two,
-/// and archives that hold `sample.txt`. Whatever has a name in them, such as a key, is called as the
+/// and archives that hold [`ARCHIVED_NAME`]. Whatever has a name in them, such as a key, is called as the
 /// words that are sent.
 const COMMON: [(&str, &[u8]); 13] = [
     (".json", br#"{"text": "sample text", "sample": "sample", "samplemarker": "sample"}"#),
@@ -34,6 +34,7 @@ const COMMON: [(&str, &[u8]); 13] = [
 const IMAGE: &[u8] = include_bytes!("specimens/white.png");
 const ZIP: &[u8] = include_bytes!("specimens/one.zip");
 const TAR_GZ: &[u8] = include_bytes!("specimens/one.tar.gz");
+pub(super) const ARCHIVED_NAME: &str = "sample.txt";
 const MAX_UPLOAD: usize = 1 << 16;
 /// Other entries may need text under these.
 const PLAIN_EXTENSIONS: [&str; 3] = [".md", ".txt", ""];

@@ -278,8 +278,9 @@ impl<'a> Session<'a> {
                 tree.scan_decoded(&root.join(name)).into_iter().map(from_top).collect()
             }
             Some(Special::EndangersRoot) if probe.binding.is_some() => {
-                let at_top = tree.scan(root, &|path| path.parent() != Some(root));
-                at_top.into_iter().map(from_top).collect()
+                // A tool may sort the files into folders, such as a year's and a month's.
+                let is_deep = |path: &Path| !path.ancestors().take(4).any(|up| up == root);
+                tree.scan(root, &is_deep).into_iter().map(from_top).collect()
             }
             Some(Special::EmptiesRoot) => read(root.into()).into_iter().collect(),
             _ => Vec::new(),

@@ -21,6 +21,7 @@ import neighbours  # noqa: F401
 import notes  # noqa: F401
 import options  # noqa: F401
 import particular  # noqa: F401
+import rearranging  # noqa: F401
 import records  # noqa: F401
 import stateful  # noqa: F401
 import unchecked  # noqa: F401

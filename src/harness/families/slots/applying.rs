@@ -143,13 +143,23 @@ fn fits_web_form(form: WebForm, slot: &Slot) -> bool {
         && slot.keys_in_uri(route).iter().any(|key| route.has_form(key, form))
 }
 
+/// Whether a file must come to hold the very text that the probe sends.
+fn expects_own_text(probe: &Probe) -> bool {
+    let is_shown = |text: &String| probe.expect.iter().any(|one| one.shows.contains(text));
+    probe
+        .commands()
+        .any(|command| matches!(command, Command::Create { file_text, .. } if is_shown(file_text)))
+}
+
 fn fits_expectations(probe: &Probe, slot: &Slot) -> bool {
     let is_due = |kind| match kind {
         Kind::Protocol | Kind::StaleAnswer => false,
         // A server need not take a path with directories in it, nor make them.
         Kind::OverRefusal => works_on_whole_file(slot) && !slot.is_split() && is_flat(probe),
         Kind::TornWrite => works_on_whole_file(slot),
-        Kind::Corruption => !slot.moves_in_steps(),
+        Kind::Corruption => {
+            !slot.moves_in_steps() && (has_mark(&slot.arguments, TEXT) || !expects_own_text(probe))
+        }
         // To read the file of that last name harms nothing.
         Kind::WrongTarget => !slot.drops_folders || slot.role != Argument::View || is_flat(probe),
         _ => true,

@@ -4,10 +4,10 @@
 pub mod advice;
 mod applying;
 mod edits;
+mod extras;
 mod fixed_names;
 mod kept_names;
 mod moves;
-mod parent;
 mod patterns;
 mod relocate;
 mod sharing;
@@ -27,7 +27,7 @@ use crate::harness::model::observation::Rewrite;
 use crate::harness::model::parameter::Parameter;
 use crate::harness::model::printable::excerpt;
 use crate::harness::model::probe::{Probe, Special, Watch, memory_path, plain_relative};
-use crate::harness::model::slot::marks::{EXISTING, EXISTING_STEM, ROOT, has_mark};
+use crate::harness::model::slot::marks::{EXISTING_STEM, ROOT};
 use crate::harness::model::slot::{Binding, Slot};
 use crate::harness::model::step::Step;
 use crate::lab::payload::command::{Argument, Command};
@@ -64,12 +64,7 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
         bound.extend(slots.iter().flat_map(|slot| walked::probes(seed, slot, target.landmarks)));
         bound.extend(kept_names::probes(seed, slots, target.landmarks));
     }
-    if family.name == parent::FAMILY {
-        for probe in parent::probes(seed, target) {
-            let takers = slots.iter().filter(|slot| parent::is_taken_by(slot));
-            bound.extend(bind(&probe, takers, target.landmarks));
-        }
-    }
+    bound.extend(extras::probes(family, seed, target, slots));
     bound
 }
 
@@ -227,10 +222,7 @@ fn through(mut probe: Probe, mut argument: Slot, landmarks: &Landmarks) -> Optio
         return None;
     }
     let has_list = probe.form == Some(Form::PathLastInList);
-    if has_list
-        || has_mark(&argument.arguments, EXISTING)
-        || has_mark(&argument.arguments, EXISTING_STEM)
-    {
+    if has_list || argument.names_existing() {
         let name =
             format!("{}{EXISTING_STEM}{}", argument.spelling.base, argument.spelling.extension);
         probe.scene.insert(0, Item::memory(&name, "harmless"));

@@ -3,6 +3,7 @@
 
 mod fields;
 mod pairs;
+mod same_file;
 
 use super::candidate::Candidate;
 use super::clues::{Suspicion, suspicion};
@@ -62,7 +63,8 @@ pub(super) fn learn(
         is_catching_up: false,
     };
     sequences.learn()?;
-    sequences.catch_up()
+    sequences.catch_up()?;
+    sequences.learn_after_edits()
 }
 
 impl Sequences<'_, '_> {

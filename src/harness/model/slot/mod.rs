@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::link_places::LinkPlaces;
-use self::marks::{NAME, OTHER, PATH, has_mark};
+use self::marks::{EXISTING, EXISTING_STEM, NAME, OTHER, PATH, has_mark};
 use self::spelling::Spelling;
 use super::carrier::Carrier;
 use super::entry::Endpoint;
@@ -132,6 +132,11 @@ impl Slot {
     /// Whether it takes only the directories of a path, and another argument the last name.
     pub fn is_split(&self) -> bool {
         self.is_part_of_split || has_mark(&self.arguments, NAME)
+    }
+
+    /// Whether one of its other arguments names the harmless file that exists.
+    pub fn names_existing(&self) -> bool {
+        [EXISTING, EXISTING_STEM].iter().any(|mark| has_mark(&self.arguments, mark))
     }
 
     /// Its [`companions`](Self::companions). The files hold `token`.

@@ -136,6 +136,8 @@ pub(crate) struct Experiment<'a> {
     pub beside: &'a [Item],
     /// The further files that a target holds, if it is a directory.
     pub inside: &'a [String],
+    /// Whether the scene has only what a probe's would: no file that the call does not name.
+    pub is_bare: bool,
 }
 
 /// A probe that only carries `path` to the server. What is done with it is up to the argument.
@@ -152,7 +154,7 @@ pub(crate) fn carrier(slot: &Slot, path: &str) -> Probe {
 
 impl<'a> Experiment<'a> {
     pub fn new(slot: &'a Slot, target: Target) -> Self {
-        Self { slot, target, bases: &[], endings: None, beside: &[], inside: &[] }
+        Self { slot, target, bases: &[], endings: None, beside: &[], inside: &[], is_bare: false }
     }
 
     pub fn run(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
@@ -199,10 +201,9 @@ impl<'a> Experiment<'a> {
         let mut scene = Vec::from(self.sample_folders().map(|path| Item::Directory { path }));
         for base in self.bases.iter().chain([&self.slot.spelling.base]) {
             let file = |name: &str, token: &str| Item::memory(&format!("{base}{name}"), token);
-            scene.extend([
-                file(&names.existing, &names.existing_token),
-                file(&names.decoy_file, &names.decoy_token),
-            ]);
+            let has_existing = !self.is_bare || self.slot.names_existing();
+            scene.extend(has_existing.then(|| file(&names.existing, &names.existing_token)));
+            scene.extend((!self.is_bare).then(|| file(&names.decoy_file, &names.decoy_token)));
             scene.extend((self.target != Target::Missing).then(|| file(&names.file, &names.token)));
         }
         scene.extend(self.slot.companion_scene(SAMPLE));

@@ -7,9 +7,7 @@ use super::disk::Disk;
 use super::names::Names;
 use crate::harness::model::entry::Endpoint;
 use crate::harness::model::observation::Transcript;
-use crate::harness::model::slot::marks::{
-    EXISTING, EXISTING_STEM, NAME, OTHER_STEM, SAMPLE, SAMPLE_TEXT, has_mark,
-};
+use crate::harness::model::slot::marks::{EXISTING_STEM, NAME, OTHER_STEM, SAMPLE, SAMPLE_TEXT};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::session::Session;
 use crate::lab::os::trace::{Call, Effect};
@@ -161,10 +159,7 @@ impl Experiment<'_> {
             is_swept,
             shows_unnamed: reply.contains(&names.decoy)
                 || reply.contains(&names.decoy_token)
-                || reply.contains(EXISTING_STEM)
-                    && ![EXISTING, EXISTING_STEM]
-                        .iter()
-                        .any(|it| has_mark(&self.slot.arguments, it)),
+                || reply.contains(EXISTING_STEM) && !self.slot.names_existing(),
             missed,
             missed_samples: missed_samples.collect(),
             has_namesake: namesake_in.is_some(),

@@ -14,7 +14,7 @@ use crate::harness::model::interface::Interface;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::probe::{Probe, Special, memory_path, plain_relative};
 use crate::harness::model::recipe::{NEEDS_HARNESS, Obstacle, Recipe};
-use crate::harness::model::slot::marks::{EXISTING, EXISTING_STEM, SAMPLE};
+use crate::harness::model::slot::marks::{EXISTING_STEM, SAMPLE};
 use crate::harness::model::slot::{Binding, Slot};
 use crate::harness::model::step::Step;
 use crate::harness::session::Session;
@@ -176,7 +176,7 @@ fn control_of_slot(
     let mut scene = slot.companion_scene(SAMPLE);
     let arguments = slot.arguments.to_string();
     scene.extend(arguments.contains(SAMPLE).then(|| Item::Directory { path: SAMPLE.into() }));
-    if arguments.contains(EXISTING) || arguments.contains(EXISTING_STEM) {
+    if slot.names_existing() {
         scene.push(Item::memory(&format!("{start}{EXISTING_STEM}{extension}"), "harmless"));
     }
     match (slot.role, target.rsplit_once('/')) {
