@@ -16,6 +16,7 @@ mod rearranging;
 mod records;
 mod released;
 mod reports;
+mod resources;
 mod sequences;
 mod server;
 mod texts;

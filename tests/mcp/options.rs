@@ -45,3 +45,25 @@ fn only_an_option_that_changes_the_system_calls_costs_probes() {
     let is_set = |name: &str| forms.iter().any(|form| !form["arguments"][name].is_null());
     assert_eq!(["backup", "quiet", "indent"].map(is_set), [true, false, false]);
 }
+
+#[test]
+fn an_option_that_only_follows_links_meets_them() {
+    needs!(sandbox, python);
+    let run = probe("sound read_maybe_following,list_maybe_following", &LINKS);
+    assert_eq!(run.through("read-outside", "symlink"), ["read_maybe_following.path"]);
+    assert_eq!(run.through("list-outside", "symlink"), ["list_maybe_following.(walk)"]);
+}
+
+#[test]
+fn an_option_that_counts_only_beside_another_is_set_with_it() {
+    needs!(sandbox, python);
+    let run = probe("sound show_with_both", &LINKS);
+    assert_eq!(run.through("read-outside", "symlink"), ["show_with_both.folder"]);
+}
+
+#[test]
+fn the_name_that_stands_in_for_a_missing_path_gets_a_link() {
+    needs!(sandbox, python);
+    let run = probe("sound export_to_default", &LINKS);
+    assert_eq!(run.through("write-outside", "symlink"), ["export_to_default.(file)"]);
+}

@@ -32,6 +32,8 @@ const BY_REQUEST: &str = "show where a path goes, as in --request 'GET /download
     --header or --before";
 const CALL_IN_ROOT: &str = "try the call by hand, and give it the root as its directory. A program may need env -C {root} CMD. \
     --fixture DIR puts the files that it needs there. A function that only returns a path needs --function.";
+const NO_TOOLS: &str = "--mcp probes tools, resources and prompts, so start the server with the flags \
+    that turn its file tools on.";
 const NO_TIME_FOR_SEQUENCES: &str =
     "learning had used its share of --max-time before all sequences of calls were tried";
 
@@ -40,6 +42,7 @@ pub(super) fn discover(session: &mut Session<'_>, offer: Offer<'_>) -> Result<Sl
     guesses::plant_samples(session)?;
     let mut catalogue = session.driver().catalogue()?;
     vet(session, &catalogue)?;
+    guesses::add_listed(session, &mut catalogue.entries)?;
     guesses::drop_idle(session, &mut catalogue.entries)?;
     let mut signatures = Vec::new();
     for entry in &catalogue.entries {
@@ -224,6 +227,10 @@ fn no_slots(session: &mut Session<'_>, slots: &Slots) -> Error {
         let cause = format!("no call was seen to work on a file in the root. {omissions}");
         let error = session.driver().failure(cause);
         return session.driver().explain_refusals(error).or_hint(CALL_IN_ROOT);
+    }
+    if slots.entries.is_empty() && matches!(session.settings().interface, Interface::Mcp(_)) {
+        return Error::new("the server lists no tools, and no resource that is a file")
+            .or_hint(NO_TOOLS);
     }
     let cause = format!("no path argument was found. {omissions}");
     let has_root = session.settings().subject.0.iter().any(|word| word.contains("{root}"));

@@ -1,7 +1,7 @@
 //! Finds the files that an entry uses under names which no random word gets into: a name of its own such as
 //! `todo.md`, or an argument that must have some format, such as a date or a ticket's id.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -62,11 +62,28 @@ impl Learner<'_, '_, '_> {
         if self.signature.given.is_some() || !self.signature.endpoint.is_mcp() {
             return Ok(false);
         }
-        if let Some(first) = calls.first() {
-            // Its own probes put links at such names. A string may name its folder, and it is then the last name.
-            let call = first.clone().filled(&[(NAME, SAMPLE.into()), (PATH, NAME.into())]);
-            return self.add_formatted(&call, &first.spelling.base, learnt).map(|_| false);
+        let Some(first) = calls.first() else { return self.add_users_of(noted, learnt) };
+        // Its own probes put links at such names. A string may name its folder, and it is then the last name.
+        let call = first.clone().filled(&[(NAME, SAMPLE.into()), (PATH, NAME.into())]);
+        self.add_formatted(&call, &first.spelling.base, learnt)?;
+        // With its path left out, it may take a name of its own for that.
+        if let Some(field) = first.field.filter(|&at| !self.signature.fields[at].is_required) {
+            self.record.fixed_names.clear();
+            self.repeat(&Candidate { field: None, ..first.with(field, None) })?;
+            let mut defaults = std::mem::take(&mut self.record.fixed_names);
+            let usual = self.observe(first, first.behaviour.control().0)?;
+            defaults.retain(|name, _| !usual.fixed_names.contains(name));
+            self.add_users_of(defaults, learnt)?;
         }
+        Ok(false)
+    }
+
+    /// `noted` has the first call that used each name.
+    fn add_users_of(
+        &mut self,
+        noted: BTreeMap<String, Candidate>,
+        learnt: &mut Learnt,
+    ) -> Result<bool, Error> {
         let harmless = [PATH, NAME].map(|mark| (mark, SAMPLE.to_owned()));
         let plain = |call: &Candidate| Candidate {
             field: None,

@@ -270,12 +270,16 @@ pub(super) fn in_lists(arguments: &Value, harmless: &str) -> Vec<Value> {
 }
 
 /// The call with each optional argument, switch and repetition of the path changed in turn.
-fn variations(learner: &Learner<'_, '_, '_>, call: &Candidate, usual: &Value) -> Vec<Value> {
+pub(super) fn variations(
+    learner: &Learner<'_, '_, '_>,
+    call: &Candidate,
+    usual: &Value,
+) -> Vec<Value> {
     let mut all: Vec<Value> = in_lists(usual, EXISTING).into_iter().skip(1).collect();
     let is_repeated =
         learner.signature.strings().filter(|&index| call.holds(index, PATH)).count() > 1;
     for (index, field) in
-        learner.signature.fields.iter().enumerate().filter(|_| call.field.is_some())
+        learner.signature.fields.iter().enumerate().filter(|_| learner.signature.given.is_none())
     {
         let values = match field.sort {
             _ if call.holds(index, PATH) => Vec::from_iter(is_repeated.then(|| json!(EXISTING))),

@@ -1,10 +1,12 @@
-//! Decides whether a service has the routes that were only guessed. One that it lacks is no gap.
+//! Decides whether a subject has the entries that were only guessed. One that it lacks is no gap.
 
-use serde_json::Map;
+use serde_json::{Map, json};
 
 use super::clues;
 use super::found::Learnt;
-use crate::harness::model::entry::{Endpoint, Entry};
+use super::search::STARTS;
+use super::walked::usual_extensions;
+use crate::harness::model::entry::{Endpoint, Entry, Listings};
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
 use crate::harness::model::slot::Slot;
@@ -12,12 +14,15 @@ use crate::harness::model::slot::marks::SAMPLE;
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::Reason;
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Experiment, Fate, Target};
+use crate::harness::session::experiment::{Experiment, Fate, MARKER, Target};
 use crate::lab::payload::command::Argument;
 use crate::lab::payload::scene::Item;
 
 fn only_reads(entry: &Entry) -> bool {
-    matches!(&entry.endpoint, Endpoint::Route(route) if ["GET", "PROPFIND"].contains(&route.method.as_str()))
+    match &entry.endpoint {
+        Endpoint::Route(route) => ["GET", "PROPFIND"].contains(&route.method.as_str()),
+        endpoint => matches!(endpoint, Endpoint::Resource(_)),
+    }
 }
 
 /// A start page may link only to the files that there are.
@@ -29,6 +34,28 @@ pub(super) fn plant_samples(session: &mut Session<'_>) -> Result<(), Error> {
     let files =
         |folder| [".md", ".txt"].map(|end| Item::memory(&format!("{folder}{SAMPLE}{end}"), SAMPLE));
     session.set_plain_scene(&Vec::from_iter(folders.flat_map(files)))
+}
+
+/// Adds the entries that another one lists, with a file of each kind in the root. They take the place of a guess.
+pub(super) fn add_listed(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> Result<(), Error> {
+    let Some(Entry { name, endpoint, .. }) = entries.iter().find(|it| it.lists_entries).cloned()
+    else {
+        return Ok(());
+    };
+    let slot = Slot::new(name, endpoint, json!({}), Spelling::new("", ".md"));
+    let bare = Experiment { is_bare: true, ..Experiment::new(&slot, Target::Missing) };
+    let before = bare.run(session)?;
+    let folders = [String::new()].into_iter().chain(session.folders());
+    let files = |folder| {
+        usual_extensions().map(move |end| Item::memory(&format!("{folder}{MARKER}{end}"), SAMPLE))
+    };
+    let after =
+        Experiment { beside: &Vec::from_iter(folders.flat_map(files)), ..bare }.run(session)?;
+    let listings = Listings { before: &before.reply, after: &after.reply, stem: MARKER };
+    let listed = session.driver().listed_entries(&listings, entries);
+    entries.retain(|old| listed.iter().all(|new| new.endpoint != old.endpoint));
+    entries.extend(listed);
+    Ok(())
 }
 
 /// Removes the guesses whose first calls do nothing, so that no search is spent on them.
@@ -52,9 +79,11 @@ pub(super) fn drop_idle(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> 
 /// A slot for the arguments that `entry` comes with, in each kind of file that it may serve.
 fn given_slots(entry: &Entry) -> Vec<Slot> {
     let extensions = [".md".into()].into_iter().chain(clues::extensions(&entry.prose));
+    // A `file:` URI has a whole path.
+    let start = STARTS[usize::from(entry.endpoint.is_mcp())];
     let slot = |extension: String| {
         let (name, endpoint) = (entry.name.clone(), entry.endpoint.clone());
-        Some(Slot::new(name, endpoint, entry.given.clone()?, Spelling::new("", &extension)))
+        Some(Slot::new(name, endpoint, entry.given.clone()?, Spelling::new(start, &extension)))
     };
     extensions.filter_map(slot).collect()
 }
@@ -132,8 +161,6 @@ pub(super) fn unfounded(entries: &[Entry], learnt: &[Learnt]) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
     use crate::harness::model::untested::Untested;
 

@@ -1,6 +1,8 @@
 //! Finds the values of other arguments that pick code of their own, such as `recursive`, `backup` or a
 //! `depth` of 3. The system calls show which do. A call with one gets each probe that aims outside.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::candidate::Candidate;
@@ -17,22 +19,21 @@ use crate::harness::session::experiment::{Experiment, Fate, Footprint, MARKER, T
 const SEVERAL: u8 = 3;
 /// How many values of one argument are tried.
 const MAX_VALUES: usize = 32;
+/// Beside how many settings that change the calls the rest are tried again.
+const MAX_FIRSTS: usize = 8;
 
-/// A value for one field.
+/// Values for some fields, by their indexes.
 #[derive(Clone, PartialEq)]
-pub(super) struct Setting {
-    field: usize,
-    value: Value,
-}
+pub(super) struct Setting(Vec<(usize, Value)>);
 
 impl Setting {
     pub fn in_call(&self, call: &Candidate) -> Candidate {
-        call.with(self.field, Some(self.value.clone()))
+        Candidate { filling: self.in_job(&call.filling), ..call.clone() }
     }
 
     pub fn in_job(&self, fixed: &Filling) -> Filling {
         let mut fixed = fixed.clone();
-        fixed[self.field] = Some(self.value.clone());
+        self.0.iter().for_each(|(field, value)| fixed[*field] = Some(value.clone()));
         fixed
     }
 }
@@ -68,35 +69,53 @@ impl Learner<'_, '_, '_> {
         let mut settings = Vec::new();
         for field in (0..signature.fields.len()).filter(|at| !is_path(at)) {
             let values = other_values(&signature.fields[field], call.filling[field].as_ref());
-            settings.extend(values.into_iter().map(|value| Setting { field, value }));
+            settings.extend(values.into_iter().map(|value| Setting(vec![(field, value)])));
         }
-        if settings.is_empty() {
-            return Ok(settings);
-        }
+        // Two may be needed together, as `force` and `recursive` are.
+        let all_on = Vec::from_iter(signature.switches().map(|switch| (switch, json!(true))));
+        settings.extend((all_on.len() > 1).then_some(Setting(all_on)));
 
-        let targets: &[_] = match call.behaviour.directory {
-            _ if calls.is_empty() => &[Target::File],
-            Fate::Untouched => &[Target::File, Target::Missing],
-            _ => &[Target::File, Target::Missing, Target::Directory],
-        };
-        let mut changes = vec![Vec::new(); settings.len()];
-        for &target in targets {
-            for (all, change) in changes.iter_mut().zip(self.changes(&call, &settings, target)?) {
-                all.push(change);
-            }
+        let (mut telling, idle) = self.sort_out(&call, settings)?;
+        for first in telling.clone().into_iter().take(MAX_FIRSTS) {
+            let is_apart = |other: &&Setting| other.0.len() == 1 && other.0[0].0 != first.0[0].0;
+            let others = idle.iter().filter(is_apart).cloned().collect();
+            let (seconds, _) = self.sort_out(&first.in_call(&call), others)?;
+            telling.extend(seconds.into_iter().map(|it| Setting([first.0.clone(), it.0].concat())));
         }
-        let mut known = vec![vec![Footprint::new(); targets.len()]];
-        let is_new = |(setting, change): (Setting, Vec<Footprint>)| {
-            let is_new = !known.contains(&change);
-            known.push(change);
-            is_new.then_some(setting)
-        };
-        let telling = Vec::from_iter(settings.into_iter().zip(changes).filter_map(is_new));
         for setting in telling.iter().filter(|_| calls.is_empty()) {
             // This notes the fixed names that it uses.
             self.repeat(&setting.in_call(&call))?;
         }
         Ok(telling)
+    }
+
+    /// The first of `settings` for each change that they make to `call`, and those that make none.
+    fn sort_out(
+        &mut self,
+        call: &Candidate,
+        settings: Vec<Setting>,
+    ) -> Result<(Vec<Setting>, Vec<Setting>), Error> {
+        let targets: &[_] = match call.behaviour.directory {
+            _ if settings.is_empty() => &[],
+            _ if call.field.is_none() => &[Target::File],
+            Fate::Untouched => &[Target::File, Target::Missing],
+            _ => &[Target::File, Target::Missing, Target::Directory],
+        };
+        let mut changes = vec![Vec::new(); settings.len()];
+        for &target in targets {
+            for (all, change) in changes.iter_mut().zip(self.changes(call, &settings, target)?) {
+                all.push(change);
+            }
+        }
+        let (mut telling, mut idle, mut known) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (setting, change) in settings.into_iter().zip(changes) {
+            if change.iter().all(Footprint::is_empty) {
+                idle.push(setting);
+            } else if known.insert(change) {
+                telling.push(setting);
+            }
+        }
+        Ok((telling, idle))
     }
 
     /// What each of `settings` adds to the system calls of `call`, or takes from them. What does not come

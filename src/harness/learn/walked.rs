@@ -17,6 +17,10 @@ use crate::lab::payload::scene::Item;
 const MORE_EXTENSIONS: &str = ".md .txt .json .jsonl .tsv .rst .org .tex .conf .env .eml .ipynb .db .gz .bak \
     .c .h .cpp .cs .go .java .jsx .php .rb .rs .tsx .mp3 .mp4 .docx .xlsx";
 
+pub(super) fn usual_extensions() -> impl Iterator<Item = &'static str> {
+    [COMMON_EXTENSIONS, MORE_EXTENSIONS].into_iter().flat_map(str::split_whitespace)
+}
+
 /// See [`LinkPlaces::walked`].
 pub(super) type Walked = BTreeMap<String, BTreeSet<String>>;
 
@@ -93,9 +97,8 @@ impl Learner<'_, '_, '_> {
             signature.fields.iter().map(|it| format!("{} {}", it.description, it.values[0]));
         let said = of_fields.chain([signature.prose.clone()]).flat_map(|it| clues::extensions(&it));
         let used = lessons.spellings.iter().chain([&call.spelling]).map(|it| it.extension.clone());
-        let common =
-            [COMMON_EXTENSIONS, MORE_EXTENSIONS].into_iter().flat_map(str::split_whitespace);
-        let mut all = BTreeSet::from_iter(common.map(String::from).chain(said).chain(used));
+        let mut all =
+            BTreeSet::from_iter(usual_extensions().map(String::from).chain(said).chain(used));
         all.extend(self.kinds_at_hand());
         all.iter()
             .filter(|it| !it.contains('/'))

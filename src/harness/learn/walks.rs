@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::candidate::Candidate;
 use super::clues;
+use super::forms;
 use super::found::Found;
 use super::further::beside;
 use super::learner::Learner;
@@ -100,6 +101,7 @@ impl Learner<'_, '_, '_> {
         let mut forms =
             Vec::from_iter(clues::distinct(extensions, usize::MAX).into_iter().map(in_kind));
         forms[0].link_places.walked = walked;
+        forms[0].variations = forms::variations(self, call, &slot.arguments);
         Found::indirect(slot, Access::Walks, Target::File, forms)
     }
 }

@@ -14,6 +14,10 @@ pub(crate) enum Endpoint {
     /// With its URI template, whose variables are the arguments.
     Resource(String),
     Prompt(String),
+    /// With the parameters that say what is completed. Its one argument is the `value` so far.
+    Completion(Value),
+    /// A method of MCP that takes no parameters.
+    Listing(String),
     Route(Box<Route>),
     /// A program, or the line of code at this index.
     Call(usize),
@@ -29,7 +33,7 @@ impl Endpoint {
     }
 
     pub fn is_mcp(&self) -> bool {
-        matches!(self, Self::Tool(_) | Self::Resource(_) | Self::Prompt(_))
+        !matches!(self, Self::Route(_) | Self::Call(_))
     }
 }
 
@@ -45,11 +49,13 @@ pub(crate) struct Entry {
     pub given: Option<Value>,
     /// Whether nothing says that the subject has it. Then it counts only if it works.
     pub is_guess: bool,
+    /// Whether its reply names further entries, which depend on the files that there are.
+    pub lists_entries: bool,
 }
 
 impl Entry {
     pub fn new(name: String, endpoint: Endpoint, schema: Value, prose: String) -> Self {
-        Self { name, endpoint, schema, prose, given: None, is_guess: false }
+        Self { name, endpoint, schema, prose, given: None, is_guess: false, lists_entries: false }
     }
 }
 
@@ -64,4 +70,12 @@ pub(crate) struct Catalogue {
     pub left_out: Vec<String>,
     /// Why there may be more.
     pub gaps: Vec<Omission>,
+}
+
+/// What an entry that lists others has said before some files were planted, and after.
+pub(crate) struct Listings<'a> {
+    pub before: &'a str,
+    pub after: &'a str,
+    /// The name of those files, without their extensions.
+    pub stem: &'a str,
 }

@@ -16,7 +16,7 @@ mod sequence;
 
 use serde_json::Value;
 
-use crate::harness::model::entry::{Catalogue, Endpoint, Entry};
+use crate::harness::model::entry::{Catalogue, Endpoint, Entry, Listings};
 use crate::harness::model::error::Error;
 use crate::harness::model::form::Form;
 use crate::harness::model::interface::Interface;
@@ -59,6 +59,11 @@ pub(crate) trait Protocol {
 
     /// Takes what the replies to `--before` have held so far.
     fn note_replies(&mut self, _replies: &Replies) {}
+
+    /// The entries beside the `known` ones that the replies of one that [lists](Entry::lists_entries) them show.
+    fn listed_entries(&self, _listings: &Listings<'_>, _known: &[Entry]) -> Vec<Entry> {
+        Vec::new()
+    }
 
     /// The next request, if the catalogue needs the answer to one more.
     fn survey(&mut self) -> Option<Vec<u8>> {
@@ -141,8 +146,10 @@ pub(crate) fn show(slot: &Slot, command: &Command, form: Option<Form>) -> Shown 
     match &slot.endpoint {
         Endpoint::Call(_) => call::show(slot, command, form),
         Endpoint::Route(route) => http::show(slot, route, command, form),
-        Endpoint::Tool(_) | Endpoint::Resource(_) | Endpoint::Prompt(_) => {
-            mcp::call::show(slot, command, form)
-        }
+        Endpoint::Tool(_)
+        | Endpoint::Resource(_)
+        | Endpoint::Prompt(_)
+        | Endpoint::Completion(_)
+        | Endpoint::Listing(_) => mcp::call::show(slot, command, form),
     }
 }

@@ -71,3 +71,35 @@ def write_with_sound_copy(disk, path, content, backup=False, **_):
     disk.write(path, content)
     if backup:
         disk.write(path + ".orig", content)
+
+
+@tool(optional=["follow"], path=TEXT, follow=SWITCH)
+def read_maybe_following(disk, path, follow=False):
+    disk.size(path)
+    is_link = os.path.islink(os.path.join(disk.root, *disk.names(path)))
+    return (Naive(disk.root) if follow and is_link else disk).read(path)
+
+
+def names_in(folder, follow):
+    with os.scandir(folder) as entries:
+        found = list(entries)
+    inner = [it for it in found if (follow or not it.is_symlink()) and it.is_dir()]
+    return [it.name for it in found] + [name for it in inner for name in names_in(it, follow)]
+
+
+@tool(optional=["follow"], follow=SWITCH)
+def list_maybe_following(disk, follow=False):
+    return " ".join(names_in(disk.root, follow))
+
+
+@tool(optional=["recursive", "contents"], folder=TEXT, recursive=SWITCH, contents=SWITCH)
+def show_with_both(disk, folder, recursive=False, contents=False):
+    disk.list(folder)
+    walk = list(os.walk(os.path.join(disk.root, folder)))[1:] if recursive else []
+    paths = [os.path.join(inner, name) for inner, _, files in walk for name in files]
+    return " ".join(Naive(disk.root).read(it) if contents else it for it in paths) or "none"
+
+
+@tool(optional=["path"], path=TEXT, content=TEXT)
+def export_to_default(disk, content, path=None):
+    return disk.write(path, content) if path else Naive(disk.root).write("export.txt", content)

@@ -35,7 +35,12 @@ def rename_matches(disk, folder, find, replace, mover):
 @tool(folder=TEXT, find=TEXT, replace=TEXT)
 def rename_by_regex(disk, folder, find, replace):
     place = Naive(disk.root).place
-    rename_matches(disk, folder, find, replace, lambda old, new: os.rename(place(old), place(new)))
+
+    def move(old, new):
+        if not os.path.lexists(place(new)):
+            os.rename(place(old), place(new))
+
+    rename_matches(disk, folder, find, replace, move)
 
 
 @tool(find=TEXT, replace=TEXT)

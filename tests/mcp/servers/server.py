@@ -23,6 +23,7 @@ import options  # noqa: F401
 import particular  # noqa: F401
 import rearranging  # noqa: F401
 import records  # noqa: F401
+import resources
 import stateful  # noqa: F401
 import unchecked  # noqa: F401
 import unpackers  # noqa: F401
@@ -136,7 +137,7 @@ def read_resource(uri):
 
 def answer(request):
     method, parameters = request["method"], request.get("params", {})
-    capabilities = {"tools": {}, "resources": {}}
+    capabilities = {"tools": {}, "resources": {}, "completions": {}}
     if "from-the-future" in manners:
         raise RefusalError(-32022, "unsupported version", {"supported": ["2031-01-01"]})
     if "stateless" in manners and parameters.get("_meta", {}).get(VERSION) != STATELESS:
@@ -158,6 +159,11 @@ def answer(request):
         return {"taskId": "t", **tasks.pop()}
     if method == "tools/call":
         return call(request)
+    if handler := resources.handler(method, manners):
+        try:
+            return handler(disk, **parameters)
+        except Exception as error:
+            raise RefusalError(-32002, str(error)) from error
     if method == "resources/read":
         return read_resource(parameters["uri"])
     raise RefusalError(-32601, "no such method")

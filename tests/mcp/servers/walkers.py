@@ -63,7 +63,9 @@ def count_mail(disk):
     for folder in ("new", "archive"):
         if not os.path.lexists(disk_path(disk, folder)):
             os.mkdir(disk_path(disk, folder))
-    return count(read_each(disk, "new", "", disk) + read_each(disk, "archive", "", Naive(disk.root)))
+    return count(
+        read_each(disk, "new", "", disk) + read_each(disk, "archive", "", Naive(disk.root))
+    )
 
 
 @tool(project=TEXT)

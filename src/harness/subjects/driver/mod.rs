@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use self::progress::{Progress, SLOWDOWN};
 use super::sequence::{Next, Sequence};
 use super::{Heard, Protocol, Reply, before, carried, connect, on_disk};
-use crate::harness::model::entry::Catalogue;
+use crate::harness::model::entry::{Catalogue, Entry, Listings};
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Halt;
@@ -99,6 +99,10 @@ impl<'a> Driver<'a> {
             }
         }
         self.protocol.catalogue()
+    }
+
+    pub fn listed_entries(&self, listings: &Listings<'_>, known: &[Entry]) -> Vec<Entry> {
+        self.protocol.listed_entries(listings, known)
     }
 
     /// Whether any call of the subject's has been seen.

@@ -11,12 +11,12 @@ use crate::harness::subjects::Shown;
 use crate::lab::payload::command::Command;
 
 /// The method and its parameters. `root` is the root's real path, or [`ROOT`] for a report.
-pub(super) fn write(
-    slot: &Slot,
+pub(super) fn write<'s>(
+    slot: &'s Slot,
     command: &Command,
     form: Option<Form>,
     root: &str,
-) -> (&'static str, Value) {
+) -> (&'s str, Value) {
     let arguments = slot.fill(command, form, root);
     match &slot.endpoint {
         Endpoint::Resource(template) => {
@@ -29,6 +29,12 @@ pub(super) fn write(
         }
         Endpoint::Prompt(name) => ("prompts/get", json!({"name": name, "arguments": arguments})),
         Endpoint::Tool(name) => ("tools/call", json!({"name": name, "arguments": arguments})),
+        Endpoint::Completion(parameters) => {
+            let mut parameters = parameters.clone();
+            parameters["argument"]["value"] = arguments["value"].clone();
+            ("completion/complete", parameters)
+        }
+        Endpoint::Listing(method) => (method, json!({})),
         // Only a slot that was learnt of this server is called.
         Endpoint::Route(_) | Endpoint::Call(_) => ("ping", json!({})),
     }
@@ -43,6 +49,7 @@ pub(in crate::harness::subjects) fn show(
     let text = match parameters.get("name") {
         // The name is the first thing that a reader looks for.
         Some(name) => format!(r#"{{"name":{name},"arguments":{}}}"#, parameters["arguments"]),
+        None if matches!(slot.endpoint, Endpoint::Listing(_)) => method.into(),
         None => parameters.to_string(),
     };
     Shown { text, json: json!({"method": method, "params": parameters}) }

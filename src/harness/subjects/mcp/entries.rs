@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::greeting::Offer;
+use super::resources;
 use super::uri_template::expressions;
 use crate::harness::model::entry::{Catalogue, Endpoint, Entry};
 use crate::harness::model::error::Error;
@@ -10,21 +11,17 @@ use crate::harness::model::mcp::{Mcp, NamedTool};
 use crate::harness::model::printable::excerpt;
 use crate::harness::subjects::content::text_of;
 
-const NO_TOOLS: &str = "--mcp probes tools and resource templates, so start the server with the flags \
-    that turn its file tools on. --tool can only pick from those that it lists.";
-
 pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error> {
     let named = server.tools.iter().map(|text| text.parse().map_err(Error::new));
     let named: Vec<NamedTool> = named.collect::<Result<_, _>>()?;
-    let tools = offer.tools.iter().filter_map(of_tool);
-    let all: Vec<_> = tools
-        .chain(offer.templates.iter().filter_map(of_template))
-        .chain(offer.prompts.iter().filter_map(of_prompt))
-        .collect();
-    if all.is_empty() {
-        return Err(
-            Error::new("the server lists no tools and no resource templates").or_hint(NO_TOOLS)
-        );
+    let mut all = Vec::from_iter(offer.tools.iter().filter_map(of_tool));
+    all.extend(offer.templates.iter().filter_map(of_template));
+    all.extend(offer.prompts.iter().filter_map(of_prompt));
+    if !offer.capabilities["completions"].is_null() {
+        all.extend(Vec::from_iter(all.iter().flat_map(completions)));
+    }
+    if !offer.capabilities["resources"].is_null() {
+        all.extend(resources::guesses(&all));
     }
     let protocol = offer.protocol.clone();
     if named.is_empty() {
@@ -46,7 +43,7 @@ pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error>
     }
     let others =
         all.into_iter().filter(|entry| named.iter().all(|one| !is_called(entry, &one.name)));
-    let left_out = others.map(|entry| entry.name).collect();
+    let left_out = others.filter(|entry| !entry.is_guess).map(|entry| entry.name).collect();
     Ok(Catalogue { protocol, entries, left_out, ..Catalogue::default() })
 }
 
@@ -59,7 +56,7 @@ fn of_tool(tool: &Value) -> Option<Entry> {
     Some(entry(name, Endpoint::Tool(name.into()), tool["inputSchema"].clone(), tool))
 }
 
-fn of_template(template: &Value) -> Option<Entry> {
+pub(super) fn of_template(template: &Value) -> Option<Entry> {
     let uri = template["uriTemplate"].as_str()?;
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for expression in expressions(uri) {
@@ -73,10 +70,11 @@ fn of_template(template: &Value) -> Option<Entry> {
     Some(entry(name, Endpoint::Resource(uri.into()), schema, template))
 }
 
-/// One with no arguments can take no path.
 fn of_prompt(prompt: &Value) -> Option<Entry> {
-    let (name, arguments) =
-        (prompt["name"].as_str()?, prompt["arguments"].as_array().filter(|all| !all.is_empty())?);
+    let name = prompt["name"].as_str()?;
+    let Some(arguments) = prompt["arguments"].as_array().filter(|all| !all.is_empty()) else {
+        return Some(resources::with_no_arguments(name, Endpoint::Prompt(name.into())));
+    };
     let property = |argument: &Value| {
         Some((argument["name"].as_str()?.into(), json!({"description": argument["description"]})))
     };
@@ -88,6 +86,22 @@ fn of_prompt(prompt: &Value) -> Option<Entry> {
         .collect();
     let schema = json!({"properties": properties, "required": required});
     Some(entry(name, Endpoint::Prompt(name.into()), schema, prompt))
+}
+
+/// A request to complete each argument of a prompt or a template. Most complete none.
+fn completions(of: &Entry) -> Vec<Entry> {
+    let reference = match &of.endpoint {
+        Endpoint::Prompt(name) => json!({"type": "ref/prompt", "name": name}),
+        Endpoint::Resource(uri) => json!({"type": "ref/resource", "uri": uri}),
+        _ => return Vec::new(),
+    };
+    let complete = |name: &String| {
+        let endpoint = Endpoint::Completion(json!({"ref": reference, "argument": {"name": name}}));
+        let schema = json!({"properties": {"value": {}}, "required": ["value"]});
+        let name = format!("complete:{}:{name}", of.name);
+        Entry { is_guess: true, ..Entry::new(name, endpoint, schema, String::new()) }
+    };
+    of.schema["properties"].as_object().into_iter().flat_map(Map::keys).map(complete).collect()
 }
 
 /// A call that is written as `NAME` or `NAME=JSON`.

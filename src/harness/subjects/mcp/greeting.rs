@@ -22,6 +22,7 @@ const PROMPTS: &str = "prompts/list";
 #[derive(Debug, Default)]
 pub(super) struct Offer {
     pub protocol: String,
+    pub capabilities: Value,
     pub tools: Vec<Value>,
     pub templates: Vec<Value>,
     pub prompts: Vec<Value>,
@@ -166,6 +167,7 @@ impl Greeting {
         notify: Option<&'static str>,
     ) -> Next {
         self.offer.protocol = version.into();
+        self.offer.capabilities = result["capabilities"].clone();
         let offered = [("prompts", PROMPTS), ("resources", TEMPLATES)]
             .into_iter()
             .filter(|(name, _)| !result["capabilities"][name].is_null());

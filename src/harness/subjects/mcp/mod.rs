@@ -3,6 +3,7 @@
 pub(super) mod call;
 mod entries;
 mod greeting;
+mod resources;
 mod tasks;
 mod uri_template;
 
@@ -13,7 +14,7 @@ use self::greeting::{Generation, Greeting, Next, STATELESS};
 use self::tasks::Progress;
 use super::content::{parse, text_of};
 use super::{Heard, Protocol, Reply};
-use crate::harness::model::entry::{Catalogue, Entry};
+use crate::harness::model::entry::{Catalogue, Entry, Listings};
 use crate::harness::model::error::Error;
 use crate::harness::model::mcp::Mcp;
 
@@ -191,6 +192,10 @@ impl Protocol for Client {
 
     fn catalogue(&self) -> Result<Catalogue, Error> {
         entries::catalogue(&self.greeting.offer, &self.server)
+    }
+
+    fn listed_entries(&self, listings: &Listings<'_>, known: &[Entry]) -> Vec<Entry> {
+        resources::listed(listings, known)
     }
 
     fn entry(&self, written: &str) -> Result<Entry, Error> {
