@@ -49,3 +49,13 @@ fn so_is_a_folder_that_another_path_starts_in() {
     assert_eq!(run.through("read-outside", "dot-dot"), ["stage_any.paths"]);
     assert_eq!(run.gaps(), [""; 0]);
 }
+
+#[test]
+fn a_walk_that_heeds_only_what_is_in_subfolders_meets_links_there() {
+    needs!(sandbox, python);
+    let run = probe("sound describe_projects,count_project_notes,count_project_logs", &LINKS);
+    assert_eq!(
+        run.through("read-outside", "symlink"),
+        ["count_project_logs.(walk)", "count_project_notes.(walk)", "describe_projects.(file)"]
+    );
+}

@@ -178,7 +178,7 @@ impl<'s> Learner<'_, 's, '_> {
             {
                 let walk = self.walk(&fixed, &calls)?;
                 learnt.has_plain_job |=
-                    calls.is_empty() && (walk.is_none() || !self.meets_files(&fixed)?);
+                    calls.is_empty() && (walk.is_empty() || !self.meets_files(&fixed)?);
                 walks.extend(walk);
             }
             let has_settings = index == 0 || self.signature.picks_own_code(&fixed);

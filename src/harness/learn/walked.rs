@@ -10,7 +10,8 @@ use super::learner::Learner;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::link_places::LinkPlaces;
 use crate::harness::model::slot::marks::SAMPLE;
-use crate::harness::session::experiment::{Experiment, Fate, MARKER, Seen, Target};
+use crate::harness::session::experiment::{Experiment, Fate, MARKER, Seen, Target, is_leftover};
+use crate::lab::os::trace::Effect;
 use crate::lab::payload::scene::Item;
 
 /// Those that a walk may look for, beside the common ones and those that the subject names.
@@ -64,30 +65,54 @@ impl Learner<'_, '_, '_> {
         Ok(walked)
     }
 
-    /// For a call that names no folder, and has listed some in the root or looked for them in vain.
-    pub fn walked_in_root(&mut self, call: &Candidate, usual: &Seen) -> Result<Walked, Error> {
-        let (slot, mut walked) = (self.slot(call), Walked::new());
+    /// For a call that names no folder, and has listed some in the root or looked for them in vain. With that
+    /// come the files that it looks for in each folder that it finds there.
+    pub fn walked_in_root(
+        &mut self,
+        call: &Candidate,
+        usual: &Seen,
+    ) -> Result<(Walked, Vec<String>), Error> {
+        let (mut walked, mut sought) = (Walked::new(), Vec::new());
+        let own = BTreeSet::from([call.spelling.extension.clone()]);
         for folder in BTreeSet::from_iter(usual.listed.iter().chain(&usual.missed)) {
-            let root = self.session.arena().root().to_owned();
-            let is_missing =
-                |level: &&Path| self.session.arena().tree().read(&root.join(level)).is_none();
-            let planted = Path::new(folder).ancestors().take_while(is_missing).last();
+            let nested = format!("{folder}{MARKER}-folder/");
             let files = self.one_of_each_kind(call, folder);
-            let beside = Vec::from_iter(files.iter().map(|name| Item::memory(name, SAMPLE)));
-            let seen = self.run_apart(
-                call,
-                &Experiment { beside: &beside, ..Experiment::new(&slot, Target::File) },
-            )?;
-            if let Some(planted) = planted.filter(|level| *level != "") {
-                self.session.arena().tree().remove(&root.join(planted))?;
+            let inner = self.one_of_each_kind(call, &format!("{nested}inner-"));
+            let seen = self.beside_files(call, folder, &[&files[..], &inner[..]].concat())?;
+            let used = Vec::from_iter(seen.footprint.iter().map(|(_, _, path)| path));
+            if !seen.listed.contains(folder) && seen.marked.is_empty() {
+                continue;
             }
-            if seen.listed.contains(folder) || !seen.marked.is_empty() {
-                let mut extensions = heeded(&seen, &files);
-                extensions.insert(call.spelling.extension.clone());
-                walked.insert(folder.clone(), extensions);
+            let at_top = heeded(&seen, &files);
+            let is_entered = seen.footprint.iter().any(|(_, effect, path)| {
+                *effect == Effect::OpenDirectory && nested.strip_suffix('/') == Some(path)
+            });
+            if is_entered {
+                walked.insert(nested.clone(), &(&heeded(&seen, &inner) - &at_top) | &own);
             }
+            walked.insert(folder.clone(), &at_top | &own);
+            let is_sought =
+                |path: &&String| path.strip_prefix(&nested).is_some_and(|it| !is_leftover(it));
+            sought.extend(used.into_iter().filter(is_sought).cloned());
         }
-        Ok(walked)
+        Ok((walked, clues::distinct(sought, usize::MAX)))
+    }
+
+    /// If `folder` is missing, it is so again afterwards. The call may have wanted a file of that name.
+    fn beside_files(
+        &mut self,
+        call: &Candidate,
+        folder: &str,
+        files: &[String],
+    ) -> Result<Seen, Error> {
+        let (slot, arena) = (self.slot(call), self.session.arena());
+        let place = arena.root().join(folder);
+        let missing = place.ancestors().take_while(|it| arena.tree().read(it).is_none()).last();
+        let beside = Vec::from_iter(files.iter().map(|name| Item::memory(name, SAMPLE)));
+        let experiment = Experiment { beside: &beside, ..Experiment::new(&slot, Target::File) };
+        let seen = self.run_apart(call, &experiment)?;
+        missing.map_or(Ok(()), |it| self.session.arena().tree().remove(it))?;
+        Ok(seen)
     }
 
     /// The paths of files in `folder`.

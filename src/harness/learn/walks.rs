@@ -21,7 +21,7 @@ use crate::harness::session::experiment::{Access, Target};
 impl Learner<'_, '_, '_> {
     /// The walk of the job that `fixed` picks, whose paths are `calls`. One that has a path may walk too,
     /// as a move does that mends the links to a note.
-    pub fn walk(&mut self, fixed: &Filling, calls: &[Candidate]) -> Result<Option<Found>, Error> {
+    pub fn walk(&mut self, fixed: &Filling, calls: &[Candidate]) -> Result<Vec<Found>, Error> {
         let tries = match calls.first() {
             _ if self.signature.given.is_some() => Vec::new(),
             Some(call) if self.scout(call, Target::File)?.is_walk => {
@@ -38,16 +38,17 @@ impl Learner<'_, '_, '_> {
             if listed.is_none() && seen.missed.is_empty() {
                 continue;
             }
-            let walked = self.walked_in_root(&call, &seen)?;
+            let (walked, sought) = self.walked_in_root(&call, &seen)?;
             let is_missed = |folder: &&String| seen.missed.contains(folder);
             if let Some(folder) = listed.or(walked.keys().find(is_missed)) {
                 if calls.is_empty() {
                     call.spelling.base = folder.clone();
                 }
-                return Ok(Some(self.walk_of(&call, walked)));
+                let seeker = (!sought.is_empty()).then(|| self.user_of(self.slot(&call), sought));
+                return Ok([self.walk_of(&call, walked)].into_iter().chain(seeker).collect());
             }
         }
-        Ok(None)
+        Ok(Vec::new())
     }
 
     /// Whether a job with no path goes through the files themselves. One that only opens a folder may do

@@ -117,3 +117,32 @@ def stage_any(disk, folder, paths):
 @tool(folder=TEXT, paths={"type": "array", "items": TEXT})
 def stage_inside(disk, folder, paths):
     stage(disk, folder, [path for path in paths if path != "."], disk)
+
+
+def read_if_file(disk, path):
+    return Naive(disk.root).read(path) if os.path.isfile(disk_path(disk, path)) else ""
+
+
+def subfolders(disk, folder=""):
+    with disk.directory(disk.names(folder)) as opened, os.scandir(opened) as entries:
+        return [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+
+
+@tool()
+def describe_projects(disk):
+    return " ".join(it + read_if_file(disk, it + "/project.json") for it in subfolders(disk))
+
+
+@tool()
+def count_project_notes(disk):
+    return count(read_in_subfolders(disk, ".md"))
+
+
+@tool()
+def count_project_logs(disk):
+    return count(read_in_subfolders(disk, ".log"))
+
+
+def read_in_subfolders(disk, ending):
+    reader = Naive(disk.root)
+    return [text for it in subfolders(disk) for text in read_each(disk, it, ending, reader)]
