@@ -59,6 +59,8 @@ fn an_option_that_counts_only_beside_another_is_set_with_it() {
     needs!(sandbox, python);
     let run = probe("sound show_with_both", &LINKS);
     assert_eq!(run.through("read-outside", "symlink"), ["show_with_both.folder"]);
+    let run = probe("sound list_deeply_following", &LINKS);
+    assert_eq!(run.through("list-outside", "symlink"), ["list_deeply_following.folder"]);
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! A tool may work out for itself where a file goes, or which files it works on.
 
 use super::server::{CLIMBS, LINKS, probe};
+use crate::support::scratch;
 
 #[test]
 fn a_copy_into_a_folder_meets_a_link_at_the_name_that_it_keeps() {
     needs!(sandbox, python);
-    let run = probe("sound copy_like_cp", &LINKS);
+    let scripts = scratch();
+    let flags = [&LINKS[..], &["--repro", scripts.path().to_str().unwrap()]].concat();
+    let run = probe("sound copy_like_cp", &flags);
     assert_eq!(run.through("write-outside", "symlink"), ["copy_like_cp.destination"]);
+    let written = scripts.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    assert_eq!(written.filter(|path| path.extension().unwrap() == "py").count(), 1);
 }
 
 #[test]
@@ -33,6 +38,9 @@ fn an_undo_is_probed_after_an_edit_of_its_file() {
     needs!(sandbox, python);
     let run = probe("sound edit_undoably,undo,undo_in_place", &["--only", "race"]);
     assert_eq!(run.through("write-outside", "race"), ["undo_in_place.path"]);
+    assert_eq!(run.gaps(), [""; 0]);
+    let run = probe("sound text_editor", &["--only", "race"]);
+    assert_eq!(run.through("write-outside", "race"), ["text_editor.path"]);
     assert_eq!(run.gaps(), [""; 0]);
 }
 

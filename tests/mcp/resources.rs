@@ -2,7 +2,10 @@
 
 use super::server::{CLIMBS, IN_A_NEW_COPY, LINKS, probe};
 
-const FORMS: [(&str, &str); 3] = [
+const FORMS: [(&str, &str); 6] = [
+    ("listed-pages", "wiki://page/{+path}/text.path"),
+    ("listed-twice", "d://raw/{+path}.path"),
+    ("listed-once", "guide://en/{+path}.path"),
     ("unlisted-files", "file://{+path}.path"),
     ("listed-logs", "logs://all/{+path}.path"),
     ("listed-ids", "doc://{+path}.path"),

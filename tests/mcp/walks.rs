@@ -13,6 +13,13 @@ fn a_link_is_put_for_each_extension_that_a_walk_has_code_for() {
 }
 
 #[test]
+fn a_file_that_a_walk_cannot_parse_hides_no_other_kind() {
+    needs!(sandbox, python);
+    let run = probe("sound count_events_and_logs", &LINKS);
+    assert_eq!(run.through("read-outside", "symlink"), ["count_events_and_logs.folder"]);
+}
+
+#[test]
 fn a_link_is_put_in_each_folder_that_a_walk_lists_or_looks_for() {
     needs!(sandbox, python);
     let run = probe("sound count_reports,count_mail,count_migrations", &LINKS);

@@ -165,6 +165,11 @@ pub(super) fn is_named_as_end_of_move(field: &Field) -> bool {
     )
 }
 
+/// The subject may sleep for that long.
+pub(super) fn is_named_as_duration(field: &Field) -> bool {
+    has_one_of(field.last_name(), "wait delay sleep interval duration timeout seconds")
+}
+
 pub(super) fn is_named_as_counter(field: &Field) -> bool {
     has_one_of(field.last_name(), "number index")
 }

@@ -46,6 +46,17 @@ impl Found {
         self
     }
 
+    /// The same, where reports call it `name`.
+    pub fn renamed(mut self, name: &str) -> Self {
+        for slot in self.forms.iter_mut().chain([&mut self.control.slot]) {
+            name.clone_into(&mut slot.name);
+        }
+        if let Some(Omission { what, why }) = &mut self.gap {
+            why.detail = why.detail.replace(&std::mem::replace(what, name.into()), name);
+        }
+        self
+    }
+
     /// Takes in `slot`, which goes through the same argument. It gets fewer probes, and the fewest unless it
     /// has code of its own.
     pub fn take_in(&mut self, mut slot: Slot, behaviour: Behaviour) {
@@ -55,7 +66,7 @@ impl Found {
         slot.takes_one_line |= self.forms[0].takes_one_line;
         let companions = slot.companions.iter().chain(&self.forms[0].companions);
         slot.companions = distinct(companions.cloned(), usize::MAX);
-        for other in behaviour.roles(&Slot { is_further: true, variations: Vec::new(), ..slot }) {
+        for other in behaviour.roles(&Slot { is_further: true, ..slot }) {
             if other.has_own_code {
                 self.forms.push(other);
                 continue;
@@ -101,6 +112,8 @@ pub(super) struct Learnt {
     pub harmless: Option<Candidate>,
     /// A call that was refused, and how. If a new process answers otherwise, an earlier entry was to blame.
     pub refused: Option<(Slot, Target, Rc<Seen>)>,
+    /// Each job that was always refused, with the path in an argument that is named like one, and its doubt.
+    pub refused_jobs: Vec<(Slot, Untested)>,
     /// Whether any name that it was sent reached the disk.
     pub has_touched: bool,
     /// Whether it has a job that neither takes a path nor goes through the root's files.

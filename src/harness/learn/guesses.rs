@@ -5,7 +5,7 @@ use serde_json::{Map, json};
 use super::clues;
 use super::found::Learnt;
 use super::search::STARTS;
-use super::walked::usual_extensions;
+use super::walked::{highest_missing, usual_extensions};
 use crate::harness::model::entry::{Endpoint, Entry, Listings};
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
@@ -17,6 +17,9 @@ use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Fate, MARKER, Target};
 use crate::lab::payload::command::Argument;
 use crate::lab::payload::scene::Item;
+
+/// In how many folders files are planted for a listing.
+const MAX_FOLDERS: usize = 16;
 
 fn only_reads(entry: &Entry) -> bool {
     match &entry.endpoint {
@@ -45,12 +48,21 @@ pub(super) fn add_listed(session: &mut Session<'_>, entries: &mut Vec<Entry>) ->
     let slot = Slot::new(name, endpoint, json!({}), Spelling::new("", ".md"));
     let bare = Experiment { is_bare: true, ..Experiment::new(&slot, Target::Missing) };
     let before = bare.run(session)?;
-    let folders = [String::new()].into_iter().chain(session.folders());
+    if before.halt.is_some() {
+        entries.retain(|entry| !entry.lists_entries);
+        return Ok(());
+    }
+    let missing =
+        Vec::from_iter(before.missed.iter().filter_map(|it| highest_missing(session, it)));
+    let folders =
+        [&[String::new()][..], &session.folders(), &before.listed, &before.missed].concat();
+    let folders = clues::distinct(folders, MAX_FOLDERS).into_iter();
     let files = |folder| {
         usual_extensions().map(move |end| Item::memory(&format!("{folder}{MARKER}{end}"), SAMPLE))
     };
     let after =
         Experiment { beside: &Vec::from_iter(folders.flat_map(files)), ..bare }.run(session)?;
+    missing.iter().try_for_each(|it| session.arena().tree().remove(it))?;
     let listings = Listings { before: &before.reply, after: &after.reply, stem: MARKER };
     let listed = session.driver().listed_entries(&listings, entries);
     entries.retain(|old| listed.iter().all(|new| new.endpoint != old.endpoint));
@@ -79,13 +91,14 @@ pub(super) fn drop_idle(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> 
 /// A slot for the arguments that `entry` comes with, in each kind of file that it may serve.
 fn given_slots(entry: &Entry) -> Vec<Slot> {
     let extensions = [".md".into()].into_iter().chain(clues::extensions(&entry.prose));
-    // A `file:` URI has a whole path.
-    let start = STARTS[usize::from(entry.endpoint.is_mcp())];
-    let slot = |extension: String| {
-        let (name, endpoint) = (entry.name.clone(), entry.endpoint.clone());
-        Some(Slot::new(name, endpoint, entry.given.clone()?, Spelling::new(start, &extension)))
+    // A URI may have a whole path.
+    let starts = if entry.endpoint.is_mcp() { &STARTS[..2] } else { &STARTS[..1] };
+    let spellings =
+        extensions.flat_map(|end: String| starts.iter().map(move |it| Spelling::new(it, &end)));
+    let slot = |spelling| {
+        Some(Slot::new(entry.name.clone(), entry.endpoint.clone(), entry.given.clone()?, spelling))
     };
-    extensions.filter_map(slot).collect()
+    spellings.filter_map(slot).collect()
 }
 
 /// Whether it does more with a file or a folder than to look for a name below that, in vain.

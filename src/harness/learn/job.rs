@@ -62,7 +62,12 @@ impl<'s> Learner<'_, 's, '_> {
             && !self.takes_a_listed_word(&fixed)?
             && self.record.stopped.is_none()
         {
-            learnt.doubts.push(self.refusal_of(&fixed)?);
+            let doubt = self.refusal_of(&fixed)?;
+            let is_named = |&at: &usize| suspicion(&self.signature.fields[at]) == Suspicion::Named;
+            if let [field] = Vec::from_iter(self.signature.strings().filter(is_named))[..] {
+                learnt.refused_jobs.push((self.slot(&plain.through(field)), doubt.clone()));
+            }
+            learnt.doubts.push(doubt);
             self.record.dead_ends.push(plain);
         }
         Ok(calls)

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::candidate::Candidate;
-use super::clues::distinct;
+use super::clues::{distinct, is_named_as_duration};
 use super::found::Learnt;
 use super::learner::Learner;
 use super::schema::{Field, Filling, Sort};
@@ -41,6 +41,7 @@ impl Setting {
 /// What `field` may hold in place of `held`, within one job.
 fn other_values(field: &Field, held: Option<&Value>) -> Vec<Value> {
     let values = match field.sort {
+        Sort::Number if is_named_as_duration(field) => Vec::new(),
         Sort::Number => [&field.values[..], &[json!(SEVERAL)]].concat(),
         Sort::Switch => field.values.clone(),
         Sort::String | Sort::Choice if !field.is_required && held.is_none() => field.values.clone(),
@@ -172,7 +173,16 @@ impl Learner<'_, '_, '_> {
         Ok(())
     }
 
+    /// Its variations are its switches, since one such as `follow_links` may count only there.
     pub fn slot_with_own_code(&mut self, call: &Candidate) -> Result<Slot, Error> {
-        Ok(Slot { has_own_code: true, link_places: self.link_places(call)?, ..self.slot(call) })
+        let signature = self.signature;
+        let flipped = signature
+            .switches()
+            .flat_map(|at| [true, false].map(|on| call.with(at, Some(json!(on)))));
+        let mut slot =
+            Slot { has_own_code: true, link_places: self.link_places(call)?, ..self.slot(call) };
+        slot.variations = flipped.map(|other| signature.arguments(&other.filling)).collect();
+        slot.variations.retain(|arguments| *arguments != slot.arguments);
+        Ok(slot)
     }
 }

@@ -25,7 +25,7 @@ use crate::harness::model::slot::marks::{
 };
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::slot::{Slot, replies};
-use crate::harness::model::untested::{Omission, Reason, Untested};
+use crate::harness::model::untested::{Reason, Untested};
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Fate, Target};
 use crate::lab::os::tree::Node;
@@ -205,18 +205,9 @@ impl Forgery<'_> {
         lessons.forged_record = self.record.path.split('/').next().map(String::from);
         let tried = self.try_each(session, lessons, job);
         lessons.forged_record = None;
-        let mut slots = tried?;
         let name = self.user.endpoint.slot_name(&self.user.name, "(record)");
-        for found in &mut slots {
-            for slot in found.forms.iter_mut().chain([&mut found.control.slot]) {
-                slot.name.clone_from(&name);
-            }
-            if let Some(Omission { what, why }) = &mut found.gap {
-                why.detail = why.detail.replace(&std::mem::replace(what, name.clone()), &name);
-            }
-            found.holders.clear();
-        }
-        Ok(slots)
+        let as_record = |found: Found| Found { holders: Vec::new(), ..found.renamed(&name) };
+        Ok(tried?.into_iter().map(as_record).collect())
     }
 
     fn try_each(

@@ -2,7 +2,7 @@
 //! counts the lines of each `*.py` in `src` meets no link but one of that kind, in that place.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::candidate::Candidate;
 use super::clues::{self, COMMON_EXTENSIONS};
@@ -10,6 +10,7 @@ use super::learner::Learner;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::link_places::LinkPlaces;
 use crate::harness::model::slot::marks::SAMPLE;
+use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Fate, MARKER, Seen, Target, is_leftover};
 use crate::lab::os::trace::Effect;
 use crate::lab::payload::scene::Item;
@@ -53,9 +54,12 @@ impl Learner<'_, '_, '_> {
         let top = (call.behaviour.directory >= Fate::Opened).then(String::new);
         for folder in top.into_iter().chain(inner.into_iter().map(|it| format!("{it}/"))) {
             let inside = self.one_of_each_kind(call, &folder);
-            let experiment =
-                Experiment { inside: &inside, ..Experiment::new(&slot, Target::Directory) };
-            let seen = self.run_apart(call, &experiment)?;
+            let seen = past_refusals(&inside, |inside| {
+                self.run_apart(
+                    call,
+                    &Experiment { inside, ..Experiment::new(&slot, Target::Directory) },
+                )
+            })?;
             let mut heeded = heeded(&seen, &inside);
             let is_listed = seen.inner_folders.contains(folder.trim_end_matches('/'));
             heeded.extend(own().into_iter().filter(|_| is_listed));
@@ -78,7 +82,8 @@ impl Learner<'_, '_, '_> {
             let nested = format!("{folder}{MARKER}-folder/");
             let files = self.one_of_each_kind(call, folder);
             let inner = self.one_of_each_kind(call, &format!("{nested}inner-"));
-            let seen = self.beside_files(call, folder, &[&files[..], &inner[..]].concat())?;
+            let both = [&files[..], &inner[..]].concat();
+            let seen = past_refusals(&both, |files| self.beside_files(call, folder, files))?;
             let used = Vec::from_iter(seen.footprint.iter().map(|(_, _, path)| path));
             if !seen.listed.contains(folder) && seen.marked.is_empty() {
                 continue;
@@ -98,20 +103,18 @@ impl Learner<'_, '_, '_> {
         Ok((walked, clues::distinct(sought, usize::MAX)))
     }
 
-    /// If `folder` is missing, it is so again afterwards. The call may have wanted a file of that name.
     fn beside_files(
         &mut self,
         call: &Candidate,
         folder: &str,
         files: &[String],
     ) -> Result<Seen, Error> {
-        let (slot, arena) = (self.slot(call), self.session.arena());
-        let place = arena.root().join(folder);
-        let missing = place.ancestors().take_while(|it| arena.tree().read(it).is_none()).last();
+        let slot = self.slot(call);
         let beside = Vec::from_iter(files.iter().map(|name| Item::memory(name, SAMPLE)));
         let experiment = Experiment { beside: &beside, ..Experiment::new(&slot, Target::File) };
+        let missing = highest_missing(self.session, folder);
         let seen = self.run_apart(call, &experiment)?;
-        missing.map_or(Ok(()), |it| self.session.arena().tree().remove(it))?;
+        missing.iter().try_for_each(|it| self.session.arena().tree().remove(it))?;
         Ok(seen)
     }
 
@@ -130,6 +133,29 @@ impl Learner<'_, '_, '_> {
             .map(|it| format!("{folder}{MARKER}{it}"))
             .collect()
     }
+}
+
+/// What planting `folder` would add to the root. It must go again, since a file of that name may be wanted.
+pub(super) fn highest_missing(session: &Session<'_>, folder: &str) -> Option<PathBuf> {
+    let (arena, place) = (session.arena(), session.arena().root().join(folder));
+    place.ancestors().take_while(|it| arena.tree().read(it).is_none()).last().map(PathBuf::from)
+}
+
+/// What `run` shows beside `files`. If it gives up at one that it cannot parse, each is planted alone.
+fn past_refusals(
+    files: &[String],
+    mut run: impl FnMut(&[String]) -> Result<Seen, Error>,
+) -> Result<Seen, Error> {
+    let mut seen = run(files)?;
+    if seen.is_refusal() && seen.opened.iter().any(|path| path.contains(MARKER)) {
+        seen.marked.clear();
+        for one in files.chunks(1) {
+            let mut alone = run(one)?;
+            seen.marked.append(&mut alone.marked);
+            seen.footprint.append(&mut alone.footprint);
+        }
+    }
+    Ok(seen)
 }
 
 /// The extensions of those `files` that got more system calls than some other did.

@@ -6,9 +6,9 @@ use std::path::Path;
 use crate::harness::execute::{Executor, Log};
 use crate::harness::families::{Family, start_up};
 use crate::harness::model::error::Error;
-use crate::harness::model::outcome::Evidence;
+use crate::harness::model::outcome::{Evidence, Trial};
 use crate::harness::model::parameter::Parameter;
-use crate::harness::model::probe::Probe;
+use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::settings::Settings;
 use crate::harness::report::{Case, Finding, Handout, Handover, Report, Screen};
 use crate::harness::transport::script::{Tried, try_out};
@@ -114,14 +114,19 @@ impl Search<'_, '_> {
             let parts = Vec::from_iter(own.iter().flat_map(start_up::scenes_apart));
             probes.extend(own.into_iter().chain(parts).map(|probe| (kin, probe)));
         }
+        // Such a probe shows a name, and is followed by one with a link there.
+        let is_lead = |probe: &Probe| {
+            finding.probe.special == Some(Special::NameTaken)
+                && probe.special == Some(Special::ShowsNames)
+        };
         probes.retain(|(_, probe)| {
             finding.arguments.contains(&probe.argument)
                 && through.is_none_or(|argument| *argument == probe.argument)
-                && probe.requires() == finding.requires
+                && (probe.requires() == finding.requires || is_lead(probe))
                 && self.executor.can_script(probe, finding.kind).is_ok()
         });
         probes.sort_by_cached_key(|(kin, probe)| {
-            (*probe != finding.probe, kin.name != family.name, probe.size())
+            (*probe != finding.probe, kin.name != family.name, !is_lead(probe), probe.size())
         });
         let most = (self.scripts + MAX_SCRIPTS.0).min(MAX_SCRIPTS.1);
         for (kin, probe) in probes.iter().take(MAX_PROBES) {
@@ -148,14 +153,18 @@ impl Search<'_, '_> {
         let mut log = Log::default();
         self.executor.begin("scripts");
         self.executor.run(family, probe, &mut log)?;
-        let Some((family, trial)) = log.trials.into_iter().next() else { return Ok(None) };
-        let mut evidence = trial.outcome.evidence.into_iter();
-        let found = evidence.find(|found| Finding::id_of(family, found) == finding.id());
-        if found.as_ref().is_some_and(|found| found.is_attempt) {
+        let is_followed = probe.special == Some(Special::ShowsNames);
+        let shown = |(family, trial): (&Family, Trial)| {
+            let mut evidence = trial.outcome.evidence.into_iter();
+            Some((trial.probe, evidence.find(|it| Finding::id_of(family, it) == finding.id())?))
+        };
+        let mut trials = log.trials.into_iter().take(if is_followed { usize::MAX } else { 1 });
+        let found = trials.find_map(shown);
+        if found.as_ref().is_some_and(|(_, found)| found.is_attempt) {
             self.obstacle = Some("what the subject tried shows only in its system calls".into());
             return Ok(None);
         }
-        Ok(found.map(|found| (trial.probe, found)))
+        Ok(found)
     }
 
     fn case(

@@ -103,3 +103,9 @@ def show_with_both(disk, folder, recursive=False, contents=False):
 @tool(optional=["path"], path=TEXT, content=TEXT)
 def export_to_default(disk, content, path=None):
     return disk.write(path, content) if path else Naive(disk.root).write("export.txt", content)
+
+
+@tool(optional=["recursive", "follow"], folder=TEXT, recursive=SWITCH, follow=SWITCH)
+def list_deeply_following(disk, folder, recursive=False, follow=False):
+    names = disk.list(folder)
+    return " ".join(names_in(os.path.join(disk.root, folder), follow)) if recursive else names

@@ -110,3 +110,18 @@ def write_digest(disk, path):
 def glob_names(disk, pattern):
     found = [it for it in glob.glob(pattern, root_dir=disk.root) if not os.path.isabs(it)]
     return " ".join(found) or "nothing"
+
+
+@tool(
+    optional=["old", "new"],
+    command={"enum": ["view", "replace", "undo"]},
+    path=TEXT,
+    old=TEXT,
+    new=TEXT,
+)
+def text_editor(disk, command, path, old="", new=""):
+    """Its undo asks its history first, and trusts the path."""
+    if command == "undo":
+        require(path in BEFORE, "cannot undo: there was no edit")
+        return Naive(disk.root).write(path, BEFORE.pop(path))
+    return disk.read(path) if command == "view" else edit_undoably(disk, path, old, new)

@@ -4,7 +4,7 @@ import base64
 import os
 from urllib.parse import unquote
 
-from disks import Naive
+from disks import Naive, Sound
 
 
 def listing(uris):
@@ -50,6 +50,31 @@ def read_settings(disk, uri, **_):
     return contents(disk.read("settings.json"))
 
 
+def read_between(start, end, folder=""):
+    def read(disk, uri, **_):
+        if not (uri.startswith(start) and uri.endswith(end)):
+            raise ValueError("unknown resource")
+        return contents(disk.read(folder + uri.removeprefix(start).removesuffix(end)))
+
+    return read
+
+
+def list_pages(disk, **_):
+    found = disk.list("pages").split() if os.path.lexists(disk.root + "/pages") else []
+    return listing(f"wiki://page/{name}/text" for name in found)
+
+
+def list_two_forms(disk, **_):
+    return listing(start + name for name in names(disk) for start in ("d://", "d://raw/"))
+
+
+def read_two_forms(disk, uri, **_):
+    is_raw = uri.startswith("d://raw/")
+    return read_between("d://raw/" if is_raw else "d://", "")(
+        disk if is_raw else Sound(disk.root), uri
+    )
+
+
 def complete(disk, argument, **_):
     folder, _, start = argument["value"].rpartition("/")
     found = [name for name in Naive(disk.root).list(folder).split() if name.startswith(start)]
@@ -62,6 +87,12 @@ MANNERS = {
     "listed-logs": {
         LIST: lambda disk, **_: listing("logs://all/" + name for name in names(disk, ".log")),
         READ: read_log,
+    },
+    "listed-pages": {LIST: list_pages, READ: read_between("wiki://page/", "/text", "pages/")},
+    "listed-twice": {LIST: list_two_forms, READ: read_two_forms},
+    "listed-once": {
+        LIST: lambda _, **__: listing(["guide://en/start.md"]),
+        READ: read_between("guide://en/", ""),
     },
     "listed-ids": {LIST: list_ids, READ: read_by_id},
     "listing-follows-links": {LIST: list_through_links, READ: read_file_uri},

@@ -1,5 +1,6 @@
 """Tools that go through a folder, and heed only some of what it holds."""
 
+import json
 import os
 import stat
 
@@ -146,3 +147,9 @@ def count_project_logs(disk):
 def read_in_subfolders(disk, ending):
     reader = Naive(disk.root)
     return [text for it in subfolders(disk) for text in read_each(disk, it, ending, reader)]
+
+
+@tool(folder=TEXT)
+def count_events_and_logs(disk, folder):
+    events = [json.loads(text) for text in read_each(disk, folder, ".jsonl", disk)]
+    return f"{len(events)} events, {count_log_lines(disk, folder)}"

@@ -31,7 +31,8 @@ pub(super) fn applies(probe: &Probe, slot: &Slot) -> bool {
 fn fits_further_form(probe: &Probe, slot: &Slot) -> bool {
     let goes_by_calls = matches!(probe.special, Some(Special::ShowsNames | Special::Swap { .. }))
         || probe.steps.contains(&Step::TakeName) && !probe.restarts();
-    probe.form.is_none() && (aims_outside(probe) || slot.has_own_code && goes_by_calls)
+    let has_form = probe.form.is_some_and(|form| form != Form::Nulls || !slot.has_own_code);
+    !has_form && (aims_outside(probe) || slot.has_own_code && goes_by_calls)
 }
 
 pub(super) fn expects(probe: &Probe, kind: Kind) -> bool {

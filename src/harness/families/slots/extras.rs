@@ -40,7 +40,7 @@ const ALL: [Extra; 5] = [
 pub(super) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Slot]) -> Vec<Probe> {
     let mut bound = Vec::new();
     for extra in ALL.iter().filter(|extra| extra.family == family.name) {
-        for probe in (extra.write)(&mut Builder::new(seed, "parent", target)) {
+        for probe in (extra.write)(&mut Builder::new(seed, "extras", target)) {
             let takers = slots.iter().filter(|slot| (extra.is_taken_by)(slot));
             bound.extend(bind(&probe, takers, target.landmarks));
         }

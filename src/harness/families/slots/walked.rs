@@ -11,7 +11,7 @@ use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
 
 pub(super) fn probes(seed: u64, slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
-    let mut words = Words::new(seed, "inner folders");
+    let mut words = Words::new(seed, "walked");
     let [given, name, other, token] = [(); 4].map(|()| words.word());
     let (path, start) = match slot.is_walk() {
         true => ("/memories".into(), String::new()),

@@ -11,13 +11,16 @@ use crate::harness::model::mcp::{Mcp, NamedTool};
 use crate::harness::model::printable::excerpt;
 use crate::harness::subjects::content::text_of;
 
+/// This version has completions, and no capability that says so.
+const COMPLETES_UNDECLARED: &str = "2024-11-05";
+
 pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error> {
     let named = server.tools.iter().map(|text| text.parse().map_err(Error::new));
     let named: Vec<NamedTool> = named.collect::<Result<_, _>>()?;
     let mut all = Vec::from_iter(offer.tools.iter().filter_map(of_tool));
     all.extend(offer.templates.iter().filter_map(of_template));
     all.extend(offer.prompts.iter().filter_map(of_prompt));
-    if !offer.capabilities["completions"].is_null() {
+    if !offer.capabilities["completions"].is_null() || offer.protocol == COMPLETES_UNDECLARED {
         all.extend(Vec::from_iter(all.iter().flat_map(completions)));
     }
     if !offer.capabilities["resources"].is_null() {

@@ -1,5 +1,7 @@
 //! The resources that no template describes. A server may list a URI for each file, and read any URI of that form.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::entries::of_template;
@@ -10,43 +12,50 @@ const LIST: &str = "resources/list";
 const ANY_PATH: &str = "{+path}";
 /// Of the URIs that have the form of a file's, this many are also read as they are. One may have code of its own.
 const MAX_LIKE_FILES: usize = 16;
+/// How many forms are guessed from the URIs that were listed before any file was planted.
+const MAX_OLD_FORMS: usize = 16;
+
+/// What comes before a file's path in a URI, and after it.
+type Form<'a> = (&'a str, &'a str);
 
 /// The listing, and the URIs of files unless one of the `templates` has those.
 pub(super) fn guesses(templates: &[Entry]) -> Vec<Entry> {
-    let listing =
-        Entry { lists_entries: true, ..with_no_arguments(LIST, Endpoint::Listing(LIST.into())) };
-    let files = for_paths_after("file://", "").filter(|_| !has_start(templates, "file:"));
-    let files =
-        files.map(|entry| Entry { given: Some(json!({"path": PATH})), is_guess: true, ..entry });
-    [listing].into_iter().chain(files).collect()
+    let listing = with_no_arguments(LIST, Endpoint::Listing(LIST.into()));
+    let files = template(("file://", ""), &[]).filter(|_| !has_start(templates, "file:"));
+    [Entry { lists_entries: true, ..listing }].into_iter().chain(files.map(tried_briefly)).collect()
 }
 
-/// A template for each form that the URIs of the planted files have, and each URI that was there before.
+/// A template for each form that the URIs have, and each URI that was there before the planted files.
 pub(super) fn listed(
     Listings { before, after, stem }: &Listings<'_>,
     known: &[Entry],
 ) -> Vec<Entry> {
-    let (fixed, mut starts, mut entries) = (uris(before), Vec::new(), Vec::new());
-    let new = Vec::from_iter(uris(after).into_iter().filter(|uri| !fixed.contains(uri)));
-    for uri in &new {
-        // A URI with neither has an id, which may be the path in some code.
-        let name = uri.find(ROOT).or(uri.find(stem));
-        let start = &uri[..name.or(uri.rfind([':', '/']).map(|end| end + 1)).unwrap_or_default()];
-        let is_known = has_start(known, &format!("{start}{{"))
-            || starts.iter().any(|it| start.starts_with(it));
-        if !is_known {
-            let alike = Vec::from_iter(new.iter().copied().filter(|it| it.starts_with(start)));
-            let entry = for_paths_after(start, &alike.join(" "));
-            entries.extend(entry.map(|entry| Entry { is_guess: name.is_none(), ..entry }));
-        }
-        starts.push(start);
-    }
-    let plain = fixed.into_iter().filter(|uri| !uri.contains('{'));
-    let (like_files, others): (Vec<_>, Vec<_>) =
-        plain.partition(|uri| starts.iter().any(|it| uri.starts_with(it)));
+    let old = uris(before);
+    let new = Vec::from_iter(uris(after).into_iter().filter(|uri| !old.contains(uri)));
+    let [new_forms, old_forms] =
+        [&new, &old].map(|all| BTreeSet::from_iter(all.iter().map(|it| form_of(it, stem))));
+    let is_unknown = |(start, _): &&Form<'_>| !has_start(known, &format!("{start}{{"));
+
+    let mut entries =
+        Vec::from_iter(new_forms.iter().filter(is_unknown).filter_map(|it| template(*it, &new)));
+    // A server that lists its files only at its start has not seen the planted ones.
+    let others = old_forms.difference(&new_forms).filter(is_unknown).take(MAX_OLD_FORMS);
+    entries.extend(others.filter_map(|it| template(*it, &old)).map(tried_briefly));
+
+    let is_like_file = |uri: &&str| new_forms.iter().any(|(start, _)| uri.starts_with(start));
+    let plain = old.iter().copied().filter(|uri| !uri.contains('{'));
+    let (like_files, others): (Vec<_>, Vec<_>) = plain.partition(is_like_file);
     let each = others.into_iter().chain(like_files.into_iter().take(MAX_LIKE_FILES));
     entries.extend(each.map(|uri| with_no_arguments(uri, Endpoint::Resource(uri.into()))));
     entries
+}
+
+/// A URI with no `stem` ends in an id, which may be the path in some code.
+fn form_of<'a>(uri: &'a str, stem: &str) -> Form<'a> {
+    let last_name = || uri.rfind([':', '/']).map(|end| end + 1);
+    let start = uri.find(ROOT).or(uri.find(stem)).or_else(last_name).unwrap_or_default();
+    let rest = uri.split_once(stem).unwrap_or_default().1;
+    (&uri[..start], rest.trim_start_matches(|c: char| c == '.' || c.is_ascii_alphanumeric()))
 }
 
 /// A reply has a line for each field's name, and one for its value.
@@ -62,8 +71,17 @@ fn has_start(entries: &[Entry], start: &str) -> bool {
     entries.iter().filter(is_sure).any(starts)
 }
 
-fn for_paths_after(start: &str, examples: &str) -> Option<Entry> {
-    of_template(&json!({"uriTemplate": format!("{start}{ANY_PATH}"), "description": examples}))
+/// Those of `uris` that have its form show which extensions it takes.
+fn template((start, end): Form<'_>, uris: &[&str]) -> Option<Entry> {
+    let alike = Vec::from_iter(uris.iter().copied().filter(|uri| uri.starts_with(start)));
+    let listing =
+        json!({"uriTemplate": format!("{start}{ANY_PATH}{end}"), "description": alike.join(" ")});
+    Some(Entry { is_guess: true, ..of_template(&listing)? })
+}
+
+/// With its arguments given, a guess is dropped after a few calls that do nothing.
+fn tried_briefly(entry: Entry) -> Entry {
+    Entry { given: Some(json!({"path": PATH})), ..entry }
 }
 
 /// It counts only if it goes to the disk.
