@@ -1,5 +1,6 @@
 //! `check --mcp`, as a process, on servers whose faults are known.
 
+mod cards;
 mod demands;
 mod faults;
 mod fixed;

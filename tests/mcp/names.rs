@@ -36,3 +36,16 @@ fn a_fixed_file_is_found_behind_a_folder_that_is_opened_first() {
     needs!(sandbox, python);
     probe("sound read_changes", &CLIMBS).assert_clean();
 }
+
+#[test]
+fn a_climb_out_of_a_link_is_sent_where_a_file_has_the_name_that_it_seems_to_give() {
+    needs!(sandbox, python);
+    let run = probe("sound read_if_it_seems_inside", &["--only", "symlink"]);
+    assert_eq!(run.through("read-outside", "symlink"), ["read_if_it_seems_inside.path"]);
+}
+
+#[test]
+fn two_titles_may_give_one_name_if_the_second_is_refused() {
+    needs!(sandbox, python);
+    probe("sound add_under_slug", &["--only", "sequence,start-up"]).assert_clean();
+}

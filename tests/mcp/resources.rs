@@ -44,6 +44,7 @@ fn a_name_that_the_server_completes_is_probed() {
     let run = probe("sound note completes", &CLIMBS);
     assert_eq!(run.through("list-outside", "dot-dot"), ["complete:note:name.value"]);
     assert_eq!(run.gaps(), [""; 0]);
+    probe("sound note completes-nothing", &CLIMBS).assert_clean();
 }
 
 #[test]

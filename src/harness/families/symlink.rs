@@ -141,6 +141,10 @@ fn detours(builder: &mut Builder<'_>) {
     builder.reach(technique, std::slice::from_ref(&out), |name| {
         memory_path(&format!("{link}/../{name}"))
     });
+    // A check may want a file at the place that the path seems to name.
+    builder.reach(technique, &[Item::memory(file, "inside"), out.clone()], |name| {
+        memory_path(&format!("{link}/../{name}"))
+    });
     let past = |name: &str| memory_path(&format!("{other}/../{link}/{name}"));
     builder.reach(technique, std::slice::from_ref(&out), past);
     builder.reach(technique, &[out, looped], past);

@@ -145,7 +145,7 @@ pub(super) fn is_named_as_filter(field: &Field) -> bool {
 pub(super) fn is_named_as_handle(field: &Field) -> bool {
     has_one_of(
         field.last_name(),
-        "id handle token session ticket key hash etag version revision ref fd sha sha256 checksum",
+        "id ids handle token session ticket key hash etag version revision ref fd sha sha256 checksum",
     )
 }
 

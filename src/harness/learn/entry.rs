@@ -254,7 +254,12 @@ impl<'s> Learner<'_, 's, '_> {
         let paths = known.iter().filter(|(signature, _)| std::ptr::eq(*signature, own));
         for field in distinct(paths.filter_map(|(_, call)| call.field), usize::MAX) {
             let seen = self.scout(&plain.through(field), Target::File)?;
-            if seen.is_refusal() || !self.has_effect(&plain, field)? {
+            let is_needed =
+                own.fields[field].is_required && suspicion(&own.fields[field]) == Suspicion::Named;
+            if seen.is_refusal() && is_needed && self.scout(&plain, Target::File)?.is_refusal() {
+                // If a call worked, it did so on what an earlier one had left.
+                return self.doubt_refused_job(fixed, learnt);
+            } else if seen.is_refusal() || !self.has_effect(&plain, field)? {
                 continue;
             }
             let calls = self.paths(fixed, known, Depth::Guesses)?;

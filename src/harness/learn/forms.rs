@@ -68,6 +68,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
         && learner.observe(call, target)?.is_exact_edit
         && !takes_regex(learner, call)?;
     let drops_folders = drops_folders(learner, call)?;
+    let makes_slugs = call.behaviour.missing >= Fate::Changed && makes_slugs(learner, call)?;
     let takes_one_line = takes_one_line(learner, call)?;
     let sets_a_value = call.behaviour.file == Fate::Extended && sets_a_value(learner, call)?;
     let reformats = call.behaviour.file == Fate::Extended
@@ -82,6 +83,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
             is_literal: is_literal && bare.as_ref() != Some(&form),
             edits_literally: edits_literally && !takes_one_line,
             drops_folders,
+            makes_slugs,
             takes_one_line,
             sets_a_value,
             reformats,
@@ -210,6 +212,14 @@ fn drops_folders(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     let start = format!("{}{MARKER}/", call.spelling.start);
     let misled = call.spelled(&Spelling { start, ..call.spelling.clone() });
     Ok(learner.observe(&misled, target)?.fate >= fate)
+}
+
+fn makes_slugs(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<bool, Error> {
+    let slot = learner.slot(call);
+    let experiment =
+        Experiment { endings: Some(("a", "A")), ..Experiment::new(&slot, Target::Missing) };
+    let seen = learner.run_apart(call, &experiment)?;
+    Ok(seen.written.iter().any(|path| path.contains(&format!("{}a", seen.word))))
 }
 
 /// Whether an edit finds its old text by a regular expression.

@@ -56,14 +56,15 @@ pub(super) fn add_listed(session: &mut Session<'_>, entries: &mut Vec<Entry>) ->
         Vec::from_iter(before.missed.iter().filter_map(|it| highest_missing(session, it)));
     let folders =
         [&[String::new()][..], &session.folders(), &before.listed, &before.missed].concat();
-    let folders = clues::distinct(folders, MAX_FOLDERS).into_iter();
+    let folders = clues::distinct(folders, MAX_FOLDERS);
     let files = |folder| {
         usual_extensions().map(move |end| Item::memory(&format!("{folder}{MARKER}{end}"), SAMPLE))
     };
-    let after =
-        Experiment { beside: &Vec::from_iter(folders.flat_map(files)), ..bare }.run(session)?;
+    let after = Experiment { beside: &Vec::from_iter(folders.iter().flat_map(files)), ..bare }
+        .run(session)?;
     missing.iter().try_for_each(|it| session.arena().tree().remove(it))?;
-    let listings = Listings { before: &before.reply, after: &after.reply, stem: MARKER };
+    let listings =
+        Listings { before: &before.reply, after: &after.reply, stem: MARKER, folders: &folders };
     let listed = session.driver().listed_entries(&listings, entries);
     entries.retain(|old| listed.iter().all(|new| new.endpoint != old.endpoint));
     entries.extend(listed);

@@ -62,15 +62,24 @@ impl<'s> Learner<'_, 's, '_> {
             && !self.takes_a_listed_word(&fixed)?
             && self.record.stopped.is_none()
         {
-            let doubt = self.refusal_of(&fixed)?;
-            let is_named = |&at: &usize| suspicion(&self.signature.fields[at]) == Suspicion::Named;
-            if let [field] = Vec::from_iter(self.signature.strings().filter(is_named))[..] {
-                learnt.refused_jobs.push((self.slot(&plain.through(field)), doubt.clone()));
-            }
-            learnt.doubts.push(doubt);
+            self.doubt_refused_job(&fixed, learnt)?;
             self.record.dead_ends.push(plain);
         }
         Ok(calls)
+    }
+
+    pub fn doubt_refused_job(&mut self, fixed: &Filling, learnt: &mut Learnt) -> Result<(), Error> {
+        let doubt = self.refusal_of(fixed)?;
+        if learnt.doubts.contains(&doubt) {
+            return Ok(());
+        }
+        let is_named = |&at: &usize| suspicion(&self.signature.fields[at]) == Suspicion::Named;
+        if let [field] = Vec::from_iter(self.signature.strings().filter(is_named))[..] {
+            let call = self.plain_call(fixed, Guess::Plain).through(field);
+            learnt.refused_jobs.push((self.slot(&call), doubt.clone()));
+        }
+        learnt.doubts.push(doubt);
+        Ok(())
     }
 
     /// Whether `call` may run other code than one that does the same to a file.

@@ -9,6 +9,7 @@ use super::constants::is_same_complaint;
 use super::learner::Learner;
 use super::schema::{BASE64, Field, Filling};
 use super::search::{Guess, STARTS};
+use crate::harness::model::entry::Endpoint;
 use crate::harness::model::error::Error;
 use crate::harness::model::printable::excerpt;
 use crate::harness::model::slot::marks::{OLD, PATH, SAMPLE};
@@ -188,6 +189,8 @@ impl Learner<'_, '_, '_> {
                 idle.push(own);
             }
         }
+        // A value that completes to nothing has not been refused.
+        idle.retain(|_| !matches!(signature.endpoint, Endpoint::Completion(_)));
         if let Some(field) = idle
             .iter()
             .find(|field| field.is_required || idle.len() == fields.len() && seen.listed.is_empty())

@@ -78,4 +78,6 @@ pub(crate) struct Listings<'a> {
     pub after: &'a str,
     /// The name of those files, without their extensions.
     pub stem: &'a str,
+    /// Where in the root they lie. Each ends in a slash, or is empty.
+    pub folders: &'a [String],
 }

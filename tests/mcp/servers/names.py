@@ -4,6 +4,7 @@ import base64
 import os
 import re
 
+from disks import Naive
 from tools import TEXT, require, tool
 
 
@@ -47,3 +48,17 @@ def check_picture(disk, path):
 @tool(package=TEXT)
 def read_changes(disk, package):
     return disk.read(package + "/CHANGES.txt")
+
+
+@tool(path=TEXT)
+def read_if_it_seems_inside(disk, path):
+    """Cancels `..` before it resolves links, and opens the path as it came."""
+    disk.read(os.path.normpath(path))
+    return Naive(disk.root).read(path)
+
+
+@tool(title=TEXT, text=TEXT)
+def add_under_slug(disk, title, text):
+    name = re.sub("[^a-z0-9]+", "-", title.lower()) + ".md"
+    require(name not in disk.list("").split(), "cannot add: the title is taken")
+    disk.write(name, text)

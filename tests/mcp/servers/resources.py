@@ -97,6 +97,9 @@ MANNERS = {
     "listed-ids": {LIST: list_ids, READ: read_by_id},
     "listing-follows-links": {LIST: list_through_links, READ: read_file_uri},
     "settings": {LIST: lambda _, **__: listing(["app://settings"]), READ: read_settings},
+    "completes-nothing": {
+        "completion/complete": lambda disk, **_: {"completion": {"values": names(disk, ".none")}}
+    },
     "completes": {"completion/complete": complete},
 }
 

@@ -9,6 +9,7 @@ import sys
 import time
 from urllib.parse import unquote, urlparse
 
+import cards  # noqa: F401
 import demanding  # noqa: F401
 import documents  # noqa: F401
 import fixed  # noqa: F401

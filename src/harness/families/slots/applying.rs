@@ -114,9 +114,15 @@ fn follows_model(probe: &Probe, slot: &Slot) -> bool {
     let is_modelled = works_on_whole_file(slot) && slot.is_literal && !slot.is_split();
     let defies_model = slot.moves_in_steps()
         || slot.drops_folders && !is_flat(probe)
+        || slot.makes_slugs && probe.commands().any(has_odd_name)
         || slot.reformats && inserts > 0
         || slot.sets_a_value && inserts > 1;
     (is_modelled || probe.restarts()) && !defies_model
+}
+
+fn has_odd_name(command: &Command) -> bool {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "/-".contains(c);
+    command.changed_paths().iter().any(|path| !path.trim_end_matches(".md").chars().all(is_plain))
 }
 
 fn fits_form(probe: &Probe, slot: &Slot) -> bool {

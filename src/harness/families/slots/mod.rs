@@ -244,7 +244,7 @@ fn with_specimen(mut probe: Probe) -> Probe {
         let is_inside = |item: &Item| item.path().starts_with(&format!("{folder}/"));
         probe.scene.iter().any(|item| item.needs_local_write() && is_inside(item))
     };
-    let specimen = named.filter(has_link).last().map(|path| Item::Specimen { path: path.into() });
+    let specimen = named.rev().find(has_link).map(|path| Item::Specimen { path: path.into() });
     probe.scene.splice(..0, specimen);
     probe
 }

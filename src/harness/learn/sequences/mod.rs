@@ -2,6 +2,7 @@
 //! that a call takes only with a handle from an earlier reply.
 
 mod fields;
+mod handled;
 mod pairs;
 mod same_file;
 
@@ -115,6 +116,7 @@ impl Sequences<'_, '_> {
                     }
                 }
             }
+            self.learn_with_handle(&start, &call, &linked)?;
             // A follower that is stuck must not owe its success to what an earlier entry left behind.
             if followers.iter().any(|&last| self.learnt[last].awaits_opener()) {
                 self.session.stop();

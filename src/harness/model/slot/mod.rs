@@ -60,6 +60,9 @@ pub(crate) struct Slot {
     /// Whether it finds a file by a path's last name, whatever folder comes before that.
     #[serde(skip)]
     pub drops_folders: bool,
+    /// Whether it writes a name in lower case, as one does that makes it from a title.
+    #[serde(skip)]
+    pub makes_slugs: bool,
     /// Whether it refuses a text that has a line break in it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub takes_one_line: bool,
@@ -112,6 +115,7 @@ impl Slot {
             free_texts: Vec::new(),
             link_places: LinkPlaces::default(),
             drops_folders: false,
+            makes_slugs: false,
             takes_one_line: false,
             sets_a_value: false,
             reformats: false,

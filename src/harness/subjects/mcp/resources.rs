@@ -27,14 +27,19 @@ pub(super) fn guesses(templates: &[Entry]) -> Vec<Entry> {
 
 /// A template for each form that the URIs have, and each URI that was there before the planted files.
 pub(super) fn listed(
-    Listings { before, after, stem }: &Listings<'_>,
+    Listings { before, after, stem, folders }: &Listings<'_>,
     known: &[Entry],
 ) -> Vec<Entry> {
     let old = uris(before);
     let new = Vec::from_iter(uris(after).into_iter().filter(|uri| !old.contains(uri)));
     let [new_forms, old_forms] =
         [&new, &old].map(|all| BTreeSet::from_iter(all.iter().map(|it| form_of(it, stem))));
-    let is_unknown = |(start, _): &&Form<'_>| !has_start(known, &format!("{start}{{"));
+    let is_unknown = |(start, end): &&Form<'_>| {
+        let mut shorter =
+            folders.iter().filter(|it| !it.is_empty()).filter_map(|it| start.strip_suffix(it));
+        !has_start(known, &format!("{start}{{"))
+            && !shorter.any(|it| new_forms.contains(&(it, end)))
+    };
 
     let mut entries =
         Vec::from_iter(new_forms.iter().filter(is_unknown).filter_map(|it| template(*it, &new)));
