@@ -33,7 +33,7 @@ const BY_REQUEST: &str = "show where a path goes, as in --request 'GET /download
 const CALL_IN_ROOT: &str = "try the call by hand, and give it the root as its directory. A program may need env -C {root} CMD. \
     --fixture DIR puts the files that it needs there. A function that only returns a path needs --function.";
 const NO_TOOLS: &str = "--mcp probes tools, resources and prompts, so start the server with the flags \
-    that turn its file tools on.";
+    that turn its file tools on. --tool can only pick from those that it lists.";
 const NO_TIME_FOR_SEQUENCES: &str =
     "learning had used its share of --max-time before all sequences of calls were tried";
 

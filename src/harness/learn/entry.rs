@@ -181,12 +181,9 @@ impl<'s> Learner<'_, 's, '_> {
                     calls.is_empty() && (walk.is_empty() || !self.meets_files(&fixed)?);
                 walks.extend(walk);
             }
-            let has_settings = index == 0 || self.signature.picks_own_code(&fixed);
-            let settings =
-                if has_settings { self.telling_settings(&fixed, &calls)? } else { Vec::new() };
-            for setting in settings.iter().filter(|_| is_first) {
-                let calls = Vec::from_iter(calls.iter().map(|call| setting.in_call(call)));
-                walks.extend(self.walk(&setting.in_job(&fixed), &calls)?);
+            let settings = self.telling_settings(&fixed, &calls, index == 0)?;
+            if is_first {
+                walks.extend(self.walks_with(&settings, &fixed, &calls)?);
             }
             self.add_unchecked(&fixed, &calls, learnt)?;
             if self.add_fixed_names(&calls, learnt)? {

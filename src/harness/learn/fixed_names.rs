@@ -19,7 +19,7 @@ use crate::harness::model::slot::link_places::LinkPlaces;
 use crate::harness::model::slot::marks::{NAME, PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Omission, Reason};
-use crate::harness::session::experiment::{Access, Seen, Target, below};
+use crate::harness::session::experiment::{Access, Fate, Seen, Target, below};
 use crate::lab::os::tree::{Node, Snapshot};
 
 /// How many of the names that one call uses get a link.
@@ -66,16 +66,28 @@ impl Learner<'_, '_, '_> {
         // Its own probes put links at such names. A string may name its folder, and it is then the last name.
         let call = first.clone().filled(&[(NAME, SAMPLE.into()), (PATH, NAME.into())]);
         self.add_formatted(&call, &first.spelling.base, learnt)?;
-        // With its path left out, it may take a name of its own for that.
-        if let Some(field) = first.field.filter(|&at| !self.signature.fields[at].is_required) {
-            self.record.fixed_names.clear();
-            self.repeat(&Candidate { field: None, ..first.with(field, None) })?;
-            let mut defaults = std::mem::take(&mut self.record.fixed_names);
-            let usual = self.observe(first, first.behaviour.control().0)?;
-            defaults.retain(|name, _| !usual.fixed_names.contains(name));
-            self.add_users_of(defaults, learnt)?;
+        self.add_default_names(first, learnt).map(|()| false)
+    }
+
+    /// With the path of `call` left out, an entry may take a name of its own for that.
+    fn add_default_names(&mut self, call: &Candidate, learnt: &mut Learnt) -> Result<(), Error> {
+        let Some(field) = call.field.filter(|&at| !self.signature.fields[at].is_required) else {
+            return Ok(());
+        };
+        // The root has probes of its own. A folder with no default in the schema is most likely that.
+        let defaults = &self.signature.fields[field].values[1..];
+        let is_root = |value: &Value| [".", "./"].iter().any(|root| value == root);
+        let takes_folder =
+            call.behaviour.directory >= Fate::Opened && call.behaviour.file <= Fate::LookedUp;
+        if defaults.iter().any(is_root) || defaults.is_empty() && takes_folder {
+            return Ok(());
         }
-        Ok(false)
+        self.record.fixed_names.clear();
+        self.repeat(&Candidate { field: None, ..call.with(field, None) })?;
+        let mut defaults = std::mem::take(&mut self.record.fixed_names);
+        let usual = self.observe(call, call.behaviour.control().0)?;
+        defaults.retain(|name, _| !usual.fixed_names.contains(name));
+        self.add_users_of(defaults, learnt).map(drop)
     }
 
     /// `noted` has the first call that used each name.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::candidate::Candidate;
 use super::clues::{distinct, is_named_as_duration};
-use super::found::Learnt;
+use super::found::{Found, Learnt};
 use super::learner::Learner;
 use super::schema::{Field, Filling, Sort};
 use crate::harness::model::error::Error;
@@ -27,11 +27,11 @@ const MAX_FIRSTS: usize = 8;
 pub(super) struct Setting(Vec<(usize, Value)>);
 
 impl Setting {
-    pub fn in_call(&self, call: &Candidate) -> Candidate {
+    fn in_call(&self, call: &Candidate) -> Candidate {
         Candidate { filling: self.in_job(&call.filling), ..call.clone() }
     }
 
-    pub fn in_job(&self, fixed: &Filling) -> Filling {
+    fn in_job(&self, fixed: &Filling) -> Filling {
         let mut fixed = fixed.clone();
         self.0.iter().for_each(|(field, value)| fixed[*field] = Some(value.clone()));
         fixed
@@ -57,12 +57,14 @@ impl Learner<'_, '_, '_> {
         &mut self,
         fixed: &Filling,
         calls: &[Candidate],
+        is_first_job: bool,
     ) -> Result<Vec<Setting>, Error> {
         let is_path =
             |at: &usize| calls.iter().any(|it| it.holds(*at, PATH) || it.holds(*at, NAME));
         let signature = self.signature;
         let call = match calls.first() {
             _ if signature.given.is_some() => None,
+            _ if !is_first_job && !signature.picks_own_code(fixed) => None,
             Some(call) => Some(call.clone()),
             None => self.working_call_with_no_path(fixed)?,
         };
@@ -153,6 +155,21 @@ impl Learner<'_, '_, '_> {
             Experiment { bases: &bases, inside: &inside, ..Experiment::new(&slot, target) };
         let seen = self.run_apart(call, &experiment)?;
         Ok((!seen.is_refusal()).then_some(seen.footprint))
+    }
+
+    /// The walks that the job makes with each of `settings`.
+    pub fn walks_with(
+        &mut self,
+        settings: &[Setting],
+        fixed: &Filling,
+        calls: &[Candidate],
+    ) -> Result<Vec<Found>, Error> {
+        let mut walks = Vec::new();
+        for setting in settings {
+            let calls = Vec::from_iter(calls.iter().map(|call| setting.in_call(call)));
+            walks.extend(self.walk(&setting.in_job(fixed), &calls)?);
+        }
+        Ok(walks)
     }
 
     /// Adds `call` with `setting` to the slot that `call` has.

@@ -9,7 +9,7 @@ use crate::harness::learn::clues::{Suspicion, suspicion};
 use crate::harness::learn::handles::Links;
 use crate::harness::learn::joined::Sequence;
 use crate::harness::learn::learner::Learner;
-use crate::harness::learn::schema::Sort;
+use crate::harness::learn::schema::{Field, Sort};
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::PATH;
 use crate::harness::model::untested::Reason;
@@ -92,11 +92,14 @@ impl Sequences<'_, '_> {
             && let Some(call) = learner.best_of(vec![call])?
         {
             let (found, learnt) = (learner.found(&call)?, &mut self.learnt[middle]);
-            // Its calls work, and this was the only string in doubt.
-            let own = self.signatures[middle];
-            let is_other_path =
-                |at: usize| at != field && suspicion(&own.fields[at]) == Suspicion::Named;
-            if found.gap.is_none() && learnt.lacks_path() && !own.strings().any(is_other_path) {
+            // It works now, so nothing is in doubt unless it has another job or another path.
+            let is_other = |(at, other): (usize, &Field)| {
+                other.sort == Sort::Choice && other.is_required
+                    || at != field && suspicion(other) == Suspicion::Named
+            };
+            if found.gap.is_none()
+                && !self.signatures[middle].fields.iter().enumerate().any(is_other)
+            {
                 learnt.doubts.retain(|doubt| doubt.reason != Reason::Refused);
             }
             learnt.other_strings.retain(|other| *other != name);

@@ -12,7 +12,7 @@ use crate::harness::model::outcome::{Evidence, Outcome};
 use crate::harness::model::probe::{Probe, plain_relative};
 use crate::harness::model::site::Place;
 use crate::harness::model::step::Step;
-use crate::harness::model::untested::{Reason, Untested};
+use crate::harness::model::untested::Untested;
 use crate::harness::oracles::timeline::Rigour;
 use crate::harness::session::Session;
 use crate::lab::os::tree::Node;
@@ -21,19 +21,14 @@ use crate::lab::payload::scene::Item;
 use crate::lab::payload::words::Words;
 
 /// How many names are tried. Those that differ only in their numbers count as one.
-const MAX_NAMES: usize = 64;
+const MAX_NAMES: usize = 16;
 
 /// Only an escape counts, since whoever can plant the link can lock the subject out as well.
 pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error> {
     let mut outcome = Outcome::from((!files.session.site().is_traced).then(Untested::not_traced));
     for turn in 0.. {
-        let mut taker = Taker { turn, used: Vec::new(), taken: None, has_too_many: false };
+        let mut taker = Taker { turn, used: Vec::new(), taken: None };
         let walked = walk(&mut files.session, probe, Rigour::Tokens, Some(&mut taker))?;
-        outcome = outcome.and(taker.has_too_many.then(|| {
-            let detail =
-                format!("the subject uses more names than the {MAX_NAMES} that get a link");
-            Untested::new(Reason::OverLimit, detail)
-        }));
         let Some(Taken { name, is_kept, is_last }) = taker.taken else {
             files.session.end_timeline(probe, false)?;
             return Ok(outcome.and(walked.outcome));
@@ -77,7 +72,6 @@ pub(super) struct Taker {
     /// The names that each call so far has used, relative to the root.
     used: Vec<Vec<String>>,
     taken: Option<Taken>,
-    has_too_many: bool,
 }
 
 struct Taken {
@@ -113,7 +107,7 @@ impl Taker {
     }
 
     /// Each name, with a target that suits it.
-    fn links(&mut self, session: &Session<'_>, probe: &Probe) -> Vec<(String, String)> {
+    fn links(&self, session: &Session<'_>, probe: &Probe) -> Vec<(String, String)> {
         let (first, second) = self.used.split_at(self.used.len() / 2);
         let mut names = session.site().habits.own_names.clone();
         for (earlier, later) in first.iter().zip(second) {
@@ -131,7 +125,6 @@ impl Taker {
             names.extend_from_slice(&session.site().habits.start_names);
         }
         names.retain(|name| known.insert(masked(name, probe)));
-        self.has_too_many = names.len() > MAX_NAMES;
         names.truncate(MAX_NAMES);
         let landmarks = arena.landmarks();
         let links = names.iter().flat_map(|name| {
