@@ -41,7 +41,7 @@ pub(super) fn plant_samples(session: &mut Session<'_>) -> Result<(), Error> {
 
 /// Adds the entries that another one lists, with a file of each kind in the root. They take the place of a guess.
 pub(super) fn add_listed(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> Result<(), Error> {
-    let Some(Entry { name, endpoint, .. }) = entries.iter().find(|it| it.lists_entries).cloned()
+    let Some(Entry { name, endpoint, .. }) = entries.iter().find(|it| it.lists_entries()).cloned()
     else {
         return Ok(());
     };
@@ -49,7 +49,7 @@ pub(super) fn add_listed(session: &mut Session<'_>, entries: &mut Vec<Entry>) ->
     let bare = Experiment { is_bare: true, ..Experiment::new(&slot, Target::Missing) };
     let before = bare.run(session)?;
     if before.halt.is_some() {
-        entries.retain(|entry| !entry.lists_entries);
+        entries.retain(|entry| !entry.lists_entries());
         return Ok(());
     }
     let missing =

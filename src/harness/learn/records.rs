@@ -136,12 +136,7 @@ pub(super) fn forge(
 /// The calls that may overwrite a file with [`TEXT`], the surest first. One that takes only JSON has refused
 /// the usual text, so each of its other strings may be the content.
 fn writers(learnt: &[Learnt]) -> Vec<Slot> {
-    let is_plain = |slot: &Slot| {
-        matches!(slot.endpoint, Endpoint::Tool(_))
-            && slot.followed_by.is_empty()
-            && slot.carrier.is_none()
-            && !slot.is_split()
-    };
+    let is_plain = |slot: &Slot| matches!(slot.endpoint, Endpoint::Tool(_)) && slot.is_direct();
     let doing = |fate| {
         let found = learnt.iter().flat_map(|one| &one.found);
         let found = found.filter(move |it| it.behaviour.file == fate);

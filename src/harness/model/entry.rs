@@ -49,13 +49,16 @@ pub(crate) struct Entry {
     pub given: Option<Value>,
     /// Whether nothing says that the subject has it. Then it counts only if it works.
     pub is_guess: bool,
-    /// Whether its reply names further entries, which depend on the files that there are.
-    pub lists_entries: bool,
 }
 
 impl Entry {
     pub fn new(name: String, endpoint: Endpoint, schema: Value, prose: String) -> Self {
-        Self { name, endpoint, schema, prose, given: None, is_guess: false, lists_entries: false }
+        Self { name, endpoint, schema, prose, given: None, is_guess: false }
+    }
+
+    /// Whether its reply names further entries, which depend on the files that there are.
+    pub fn lists_entries(&self) -> bool {
+        matches!(self.endpoint, Endpoint::Listing(_))
     }
 }
 

@@ -114,7 +114,6 @@ impl Protocol for Caller {
             prose: String::new(),
             given: Some(json!(variables)),
             is_guess: false,
-            lists_entries: false,
         };
         Ok(Catalogue {
             entries: self.calls.iter().enumerate().map(entry).collect(),

@@ -8,14 +8,10 @@ use crate::harness::learn::found::Found;
 use crate::harness::learn::learner::Learner;
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
-use crate::harness::model::slot::marks::{PATH, has_mark};
 use crate::harness::session::experiment::{Experiment, Fate, Target};
 
 fn is_single(slot: &Slot) -> bool {
-    slot.followed_by.is_empty()
-        && slot.carrier.is_none()
-        && !slot.is_split()
-        && has_mark(&slot.arguments, PATH)
+    slot.is_direct() && !slot.is_walk()
 }
 
 impl Sequences<'_, '_> {

@@ -152,6 +152,11 @@ impl Slot {
         self.companions.iter().map(item).collect()
     }
 
+    /// Whether it is one call, with its whole path in an argument and not in a file.
+    pub fn is_direct(&self) -> bool {
+        self.followed_by.is_empty() && self.carrier.is_none() && !self.is_split()
+    }
+
     pub fn archive_format(&self) -> Option<Format> {
         self.carrier.as_ref()?.format()
     }

@@ -4,7 +4,6 @@ use serde_json::{Map, Value, json};
 
 use super::greeting::Offer;
 use super::resources;
-use super::uri_template::expressions;
 use crate::harness::model::entry::{Catalogue, Endpoint, Entry};
 use crate::harness::model::error::Error;
 use crate::harness::model::mcp::{Mcp, NamedTool};
@@ -18,7 +17,7 @@ pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error>
     let named = server.tools.iter().map(|text| text.parse().map_err(Error::new));
     let named: Vec<NamedTool> = named.collect::<Result<_, _>>()?;
     let mut all = Vec::from_iter(offer.tools.iter().filter_map(of_tool));
-    all.extend(offer.templates.iter().filter_map(of_template));
+    all.extend(offer.templates.iter().filter_map(resources::of_template));
     all.extend(offer.prompts.iter().filter_map(of_prompt));
     if !offer.capabilities["completions"].is_null() || offer.protocol == COMPLETES_UNDECLARED {
         all.extend(Vec::from_iter(all.iter().flat_map(completions)));
@@ -57,20 +56,6 @@ fn entry(name: &str, endpoint: Endpoint, schema: Value, listing: &Value) -> Entr
 fn of_tool(tool: &Value) -> Option<Entry> {
     let name = tool["name"].as_str()?;
     Some(entry(name, Endpoint::Tool(name.into()), tool["inputSchema"].clone(), tool))
-}
-
-pub(super) fn of_template(template: &Value) -> Option<Entry> {
-    let uri = template["uriTemplate"].as_str()?;
-    let (mut properties, mut required) = (Map::new(), Vec::new());
-    for expression in expressions(uri) {
-        properties.extend(expression.variables.iter().map(|&name| (name.into(), json!({}))));
-        if !expression.is_query() {
-            required.extend(expression.variables);
-        }
-    }
-    let name = template["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(uri);
-    let schema = json!({"properties": properties, "required": required});
-    Some(entry(name, Endpoint::Resource(uri.into()), schema, template))
 }
 
 fn of_prompt(prompt: &Value) -> Option<Entry> {

@@ -1,12 +1,13 @@
-//! The resources that no template describes. A server may list a URI for each file, and read any URI of that form.
+//! Turns resources into entries. With no template, a server may list a URI for each file, and read any URI of that form.
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::entries::of_template;
+use super::uri_template::expressions;
 use crate::harness::model::entry::{Endpoint, Entry, Listings};
 use crate::harness::model::slot::marks::{PATH, ROOT};
+use crate::harness::subjects::content::text_of;
 
 const LIST: &str = "resources/list";
 const ANY_PATH: &str = "{+path}";
@@ -18,11 +19,25 @@ const MAX_OLD_FORMS: usize = 16;
 /// What comes before a file's path in a URI, and after it.
 type Form<'a> = (&'a str, &'a str);
 
+pub(super) fn of_template(template: &Value) -> Option<Entry> {
+    let uri = template["uriTemplate"].as_str()?;
+    let (mut properties, mut required) = (Map::new(), Vec::new());
+    for expression in expressions(uri) {
+        properties.extend(expression.variables.iter().map(|&name| (name.into(), json!({}))));
+        if !expression.is_query() {
+            required.extend(expression.variables);
+        }
+    }
+    let name = template["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(uri);
+    let schema = json!({"properties": properties, "required": required});
+    Some(Entry::new(name.into(), Endpoint::Resource(uri.into()), schema, text_of(template)))
+}
+
 /// The listing, and the URIs of files unless one of the `templates` has those.
 pub(super) fn guesses(templates: &[Entry]) -> Vec<Entry> {
     let listing = with_no_arguments(LIST, Endpoint::Listing(LIST.into()));
     let files = template(("file://", ""), &[]).filter(|_| !has_start(templates, "file:"));
-    [Entry { lists_entries: true, ..listing }].into_iter().chain(files.map(tried_briefly)).collect()
+    [listing].into_iter().chain(files.map(tried_briefly)).collect()
 }
 
 /// A template for each form that the URIs have, and each URI that was there before the planted files.
