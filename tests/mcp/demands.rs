@@ -72,3 +72,9 @@ fn a_kind_of_file_that_is_named_with_no_dot_is_tried() {
     let run = probe("naive make_letter", &CLIMBS);
     assert_eq!(run.through("write-outside", "dot-dot"), ["make_letter.path"]);
 }
+
+#[test]
+fn a_string_that_is_named_as_hex_gets_hex() {
+    needs!(sandbox, python);
+    assert_eq!(probe("sound poke", &CLIMBS).assert_clean().probed(), ["poke.path"]);
+}

@@ -4,6 +4,7 @@ mod cards;
 mod demands;
 mod faults;
 mod fixed;
+mod indexes;
 mod jobs;
 mod kinds;
 mod learning;

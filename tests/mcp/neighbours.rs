@@ -37,3 +37,12 @@ fn a_link_is_put_in_each_folder_that_a_tool_opens_inside_its_own() {
     let run = probe("sound new_cached_project,empty_cache", &LINKS);
     assert_eq!(run.through("write-outside", "symlink"), ["empty_cache.project"]);
 }
+
+#[test]
+fn a_link_takes_the_place_of_the_folder_that_names_are_joined_to() {
+    needs!(sandbox, python);
+    let run = probe("sound read_in_trusted_folder,write_in_trusted_folder", &LINKS);
+    assert_eq!(run.through("read-outside", "symlink"), ["read_in_trusted_folder.name"]);
+    assert_eq!(run.through("write-outside", "symlink"), ["write_in_trusted_folder.name"]);
+    probe("sound read_note", &LINKS).assert_clean();
+}

@@ -70,3 +70,12 @@ fn a_glob_that_climbs_is_seen_to_list_a_folder() {
     let run = probe("sound glob_names", &CLIMBS);
     assert_eq!(run.through("list-outside", "dot-dot"), ["glob_names.pattern"]);
 }
+
+#[test]
+fn a_name_that_one_tool_needs_to_be_free_may_be_the_folder_of_another() {
+    needs!(sandbox, python);
+    let run = probe("sound take_checkpoint,view_checkpoint", &LINKS);
+    assert!(run.through("read-outside", "symlink").contains(&"take_checkpoint.folder"));
+    assert!(run.probed().contains(&"take_checkpoint.tag"));
+    assert_eq!(run.gaps(), [""; 0]);
+}

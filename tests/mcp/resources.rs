@@ -33,7 +33,10 @@ fn sound_ones_pass_also_in_a_new_copy() {
 fn the_listing_and_a_fixed_resource_meet_links() {
     needs!(sandbox, python);
     let run = probe("sound read listing-follows-links", &LINKS);
-    assert_eq!(run.through("list-outside", "symlink"), ["resources/list.(walk)"]);
+    assert_eq!(
+        run.through("list-outside", "symlink"),
+        ["resources/list.(listed)", "resources/list.(walk)"]
+    );
     let run = probe("naive echo settings", &LINKS);
     assert_eq!(run.through("read-outside", "symlink"), ["app://settings.(file)"]);
 }

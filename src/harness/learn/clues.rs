@@ -106,6 +106,10 @@ pub(super) fn is_named_as_base64(field: &Field) -> bool {
     has_one_of(field.last_name(), ENCODED)
 }
 
+pub(super) fn is_named_as_hex(field: &Field) -> bool {
+    has_one_of(field.last_name(), "hex")
+}
+
 pub(super) fn asks_for_base64(field: &Field) -> bool {
     [&field.name, &field.description].iter().any(|text| has_one_of(text, ENCODED))
 }

@@ -5,13 +5,13 @@ use super::found::Learnt;
 use super::guesses;
 use super::learner::Learner;
 use super::lessons::Lessons;
-use super::passes::{keep_independent, learn_each, share_of_time};
+use super::passes::{doubt_stopped, keep_independent, learn_each, share_of_time};
 use super::schema::{Members, Signature};
 use super::screening;
 use super::slots::{Offer, Slots};
 use super::wrappers::references;
-use super::{first_use, late_work, made, reach, records, sequences};
-use crate::harness::model::entry::Catalogue;
+use super::{browsing, first_use, late_work, made, reach, records, sequences};
+use crate::harness::model::entry::{Catalogue, Entry};
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
 use crate::harness::model::parameter::is_slot_of;
@@ -42,7 +42,7 @@ pub(super) fn discover(session: &mut Session<'_>, offer: Offer<'_>) -> Result<Sl
     guesses::plant_samples(session)?;
     let mut catalogue = session.driver().catalogue()?;
     vet(session, &catalogue)?;
-    guesses::add_listed(session, &mut catalogue.entries)?;
+    guesses::add_listed(session, &mut catalogue)?;
     guesses::drop_idle(session, &mut catalogue.entries)?;
     let mut signatures = Vec::new();
     for entry in &catalogue.entries {
@@ -50,11 +50,29 @@ pub(super) fn discover(session: &mut Session<'_>, offer: Offer<'_>) -> Result<Sl
         signatures.push(Signature::all_of(entry, &Members::default()));
     }
     let carrier = super::carrier::learn(session, &catalogue.entries)?;
-    let mut lessons = Lessons { carrier, ..first_lessons(session, &signatures)? };
+    let tools = catalogue.entries.iter().map(|entry| entry.name.clone()).collect();
+    let mut lessons = Lessons { carrier, tools, ..first_lessons(session, &signatures)? };
 
     let end = share_of_time(session.settings().deadline, SHARE_FOR_LEARNING);
-    let mut learnt =
-        learn_each(session, &catalogue.entries, &mut signatures, &mut lessons, end, offer)?;
+    let mut learnt = Vec::new();
+    while learnt.len() < catalogue.entries.len() {
+        learn_each(
+            session,
+            &catalogue.entries,
+            &mut signatures,
+            &mut lessons,
+            &mut learnt,
+            end,
+            offer,
+        )?;
+        for entry in std::mem::take(&mut lessons.unlocked) {
+            signatures.push(Signature::all_of(&entry, &Members::default()));
+            catalogue.entries.push(entry);
+        }
+        vet(session, &catalogue)?;
+    }
+    lessons.deadline = end;
+    browsing::learn(session, &mut lessons, &catalogue.entries, &signatures, &mut learnt)?;
     let mut elsewhere = Vec::new();
     for index in guesses::unfounded(&catalogue.entries, &learnt).into_iter().rev() {
         let tool = catalogue.entries.remove(index).name;
@@ -71,13 +89,19 @@ pub(super) fn discover(session: &mut Session<'_>, offer: Offer<'_>) -> Result<Sl
         }
     }
     let firsts = Vec::from_iter(signatures.iter().map(|entry| &entry[0]));
-    lessons.deadline = end;
     first_use::learn(session, &mut lessons, &firsts, &mut learnt)?;
     keep_independent(session, &mut learnt)?;
     sequences::learn(session, &mut lessons, firsts.clone(), &mut learnt)?;
     records::forge(session, &mut lessons, &firsts, &mut learnt)?;
     if lessons.lack_of_time().is_some() && learnt.len() > 1 {
         catalogue.gaps.push(Omission::new(WHOLE_SUBJECT, Reason::OutOfTime, NO_TIME_FOR_SEQUENCES));
+    }
+    doubt_stopped(&firsts, &lessons, &mut learnt);
+    for Entry { name, .. } in &lessons.unlocked {
+        let detail = format!(
+            "{name} was offered only after several calls in a row, which --before can make"
+        );
+        catalogue.gaps.push(Omission::new(name, Reason::Refused, detail));
     }
     let mut unproven = reach::doubt_unprobed(&signatures, &lessons, &mut learnt);
     late_work::doubt(session, &mut learnt)?;

@@ -35,6 +35,7 @@ pub(super) fn learn(
     depth: Depth,
 ) -> Result<Learnt, Error> {
     let (mut learnt, mut known) = (Learnt::default(), Known::new());
+    lessons.stops.retain(|(endpoint, _)| *endpoint != signatures[0].endpoint);
     if signatures[0].is_cut {
         learnt.doubts.push(Untested::new(Reason::OverLimit, LIMITS));
     }
@@ -63,6 +64,7 @@ impl<'s> Learner<'_, 's, '_> {
     ) -> Result<ControlFlow<()>, Error> {
         self.learn_choices(is_first, known, learnt)?;
         self.add_uploaded_archives(known, learnt)?;
+        self.note_unlocked()?;
         learnt.has_touched |= self.record.has_touched;
         learnt.asks_for_login |= self.record.acceptances == 0
             && self.record.refusals.iter().any(|reply| asks_for_login(reply));

@@ -35,7 +35,7 @@ pub(super) fn learn(
         for call in distinct(calls, usize::MAX) {
             own.found.extend(learner.user_of_names_once(&call, &known)?);
         }
-        own.doubts.extend(learner.record.stopped);
+        own.doubts.extend(learner.lessons.lack_of_time());
     }
     Ok(())
 }
@@ -53,7 +53,7 @@ impl Learner<'_, '_, '_> {
         }
         let names = Vec::from_iter(&first - &self.repeat(call)?.fixed_names);
         let mut slot = self.slot(call);
-        slot.link_places.uses_names_once = true;
+        slot.link_places.needs_new_process = true;
         Ok((!names.is_empty()).then(|| self.user_of(slot, names)))
     }
 }

@@ -74,17 +74,20 @@ impl Learner<'_, '_, '_> {
         let Some(field) = call.field.filter(|&at| !self.signature.fields[at].is_required) else {
             return Ok(());
         };
-        // The root has probes of its own. A folder with no default in the schema is most likely that.
-        let defaults = &self.signature.fields[field].values[1..];
+        // The root has probes of its own.
         let is_root = |value: &Value| [".", "./"].iter().any(|root| value == root);
-        let takes_folder =
-            call.behaviour.directory >= Fate::Opened && call.behaviour.file <= Fate::LookedUp;
-        if defaults.iter().any(is_root) || defaults.is_empty() && takes_folder {
+        if self.signature.fields[field].values[1..].iter().any(is_root) {
             return Ok(());
         }
         self.record.fixed_names.clear();
-        self.repeat(&Candidate { field: None, ..call.with(field, None) })?;
+        let without = Candidate { field: None, ..call.with(field, None) };
+        let seen = self.repeat(&without)?;
         let mut defaults = std::mem::take(&mut self.record.fixed_names);
+        if seen.listed.iter().any(String::is_empty) {
+            return Ok(());
+        } else if call.behaviour.directory >= Fate::Opened && !seen.listed.is_empty() {
+            learnt.found.extend(self.first_walk(vec![without], true)?);
+        }
         let usual = self.observe(call, call.behaviour.control().0)?;
         defaults.retain(|name, _| !usual.fixed_names.contains(name));
         self.add_users_of(defaults, learnt).map(drop)

@@ -6,13 +6,14 @@ use super::clues;
 use super::found::Learnt;
 use super::search::STARTS;
 use super::walked::{highest_missing, usual_extensions};
-use crate::harness::model::entry::{Endpoint, Entry, Listings};
+use crate::harness::model::entry::{Catalogue, Endpoint, Entry, Listings};
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
+use crate::harness::model::observation::Halt;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::SAMPLE;
 use crate::harness::model::slot::spelling::Spelling;
-use crate::harness::model::untested::Reason;
+use crate::harness::model::untested::{Omission, Reason};
 use crate::harness::session::Session;
 use crate::harness::session::experiment::{Experiment, Fate, MARKER, Target};
 use crate::lab::payload::command::Argument;
@@ -24,7 +25,7 @@ const MAX_FOLDERS: usize = 16;
 fn only_reads(entry: &Entry) -> bool {
     match &entry.endpoint {
         Endpoint::Route(route) => ["GET", "PROPFIND"].contains(&route.method.as_str()),
-        endpoint => matches!(endpoint, Endpoint::Resource(_)),
+        endpoint => matches!(endpoint, Endpoint::Resource(_) | Endpoint::Method(_)),
     }
 }
 
@@ -40,17 +41,35 @@ pub(super) fn plant_samples(session: &mut Session<'_>) -> Result<(), Error> {
 }
 
 /// Adds the entries that another one lists, with a file of each kind in the root. They take the place of a guess.
-pub(super) fn add_listed(session: &mut Session<'_>, entries: &mut Vec<Entry>) -> Result<(), Error> {
-    let Some(Entry { name, endpoint, .. }) = entries.iter().find(|it| it.lists_entries()).cloned()
-    else {
-        return Ok(());
-    };
-    let slot = Slot::new(name, endpoint, json!({}), Spelling::new("", ".md"));
-    let bare = Experiment { is_bare: true, ..Experiment::new(&slot, Target::Missing) };
+pub(super) fn add_listed(
+    session: &mut Session<'_>,
+    catalogue: &mut Catalogue,
+) -> Result<(), Error> {
+    for listing in Vec::from_iter(catalogue.entries.iter().filter(|it| it.fetch.is_some()).cloned())
+    {
+        let Entry { name, endpoint, .. } = listing;
+        let slot = Slot::new(name.clone(), endpoint, json!({}), Spelling::new("", ".md"));
+        if let Some(Halt { what, .. }) = add_listed_by(session, &slot, &mut catalogue.entries)? {
+            catalogue.entries.retain(|entry| entry.endpoint != slot.endpoint);
+            catalogue.gaps.push(Omission::new(
+                &name,
+                Reason::Halted,
+                format!("asked for {name}, the subject {what}"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn add_listed_by(
+    session: &mut Session<'_>,
+    slot: &Slot,
+    entries: &mut Vec<Entry>,
+) -> Result<Option<Halt>, Error> {
+    let bare = Experiment { is_bare: true, ..Experiment::new(slot, Target::Missing) };
     let before = bare.run(session)?;
     if before.halt.is_some() {
-        entries.retain(|entry| !entry.lists_entries());
-        return Ok(());
+        return Ok(before.halt);
     }
     let missing =
         Vec::from_iter(before.missed.iter().filter_map(|it| highest_missing(session, it)));
@@ -68,7 +87,7 @@ pub(super) fn add_listed(session: &mut Session<'_>, entries: &mut Vec<Entry>) ->
     let listed = session.driver().listed_entries(&listings, entries);
     entries.retain(|old| listed.iter().all(|new| new.endpoint != old.endpoint));
     entries.extend(listed);
-    Ok(())
+    Ok(after.halt)
 }
 
 /// Removes the guesses whose first calls do nothing, so that no search is spent on them.

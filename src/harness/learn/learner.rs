@@ -10,10 +10,12 @@ use super::candidate::Candidate;
 use super::clues;
 use super::constants::is_same_complaint;
 use super::lessons::{BestCall, Lessons};
-use super::schema::Signature;
+use super::schema::{Signature, Sort};
 use super::search::Depth;
 use crate::harness::model::error::Error;
 use crate::harness::model::kind::Kind;
+use crate::harness::model::observation::Halt;
+use crate::harness::model::printable::excerpt;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{EXISTING_STEM, FILE, NAME, PATH, SAMPLE, has_mark};
 use crate::harness::model::untested::{Reason, Untested};
@@ -99,6 +101,8 @@ pub(super) struct Learner<'l, 's, 'a> {
     pub record: Record,
     /// How far a search goes for as long as each call is refused.
     pub depth: Depth,
+    /// See [`Experiment::restarts`].
+    pub restarts: bool,
     /// By the call and its target, so that none is made twice.
     pub results: HashMap<String, Rc<Seen>>,
 }
@@ -109,8 +113,8 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
         signature: &'s Signature,
         lessons: &'l mut Lessons,
     ) -> Self {
-        let (record, depth, results) = Default::default();
-        Self { session, signature, lessons, record, depth, results }
+        let (record, depth, restarts, results) = Default::default();
+        Self { session, signature, lessons, record, depth, restarts, results }
     }
 
     /// For when the same call may now end otherwise.
@@ -147,7 +151,12 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
             if seen.is_refusal() && seen.reply.matches(&seen.word).count() > 1 {
                 return self.observe(candidate, target);
             }
-            return self.scout(candidate, Target::Missing);
+            // One that takes only a bare name has accepted the folder's, and would refuse a file's.
+            let is_bare = target == Target::Directory
+                && !seen.is_refusal()
+                && !candidate.spelling.adds_extension;
+            let missing = if is_bare { &candidate.with_extension("") } else { candidate };
+            return self.scout(missing, Target::Missing);
         }
         Ok(seen)
     }
@@ -210,7 +219,8 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
         if self.record.stopped.is_some() {
             return Ok(Seen { is_error: true, ..Seen::default() });
         }
-        let mut seen = experiment.run_past_outage(self.session)?;
+        let mut seen =
+            Experiment { restarts: self.restarts, ..*experiment }.run_past_outage(self.session)?;
         if seen.is_picked && seen.fate == Fate::Opened && !self.picks_by_name(experiment)? {
             seen.fate = Fate::Untouched;
         }
@@ -242,17 +252,9 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
             record.acceptances += 1;
             record.accepted_fields.extend(candidate.field);
         }
-        if let Some(halt) = &seen.halt {
-            record.crashes += 1;
-            if halt.kind == Kind::Hang || record.crashes == MAX_CRASHES {
-                let detail = format!("called with ordinary values, the subject {}", halt.what);
-                record.stopped = Some(Untested::new(Reason::Halted, detail));
-            }
-        } else if record.calls == MAX_CALLS {
-            record.stopped = Some(Untested::new(
-                Reason::OverLimit,
-                format!("{MAX_CALLS} calls did not settle it"),
-            ));
+        self.stop_if_due(candidate, &seen, experiment.slot);
+        if self.session.driver().has_announced_entries() {
+            self.note_unlocked()?;
         }
         self.keep_spelling_of_ids(&seen, &experiment.slot.spelling, experiment.target);
         if !seen.is_error
@@ -263,6 +265,28 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
         Ok(seen)
     }
 
+    fn stop_if_due(&mut self, call: &Candidate, seen: &Seen, slot: &Slot) {
+        let record = &mut self.record;
+        record.crashes += usize::from(seen.halt.is_some());
+        record.stopped = match &seen.halt {
+            Some(Halt { kind, what }) if *kind == Kind::Hang || record.crashes == MAX_CRASHES => {
+                let sent = excerpt(&slot.arguments.to_string(), 200);
+                Some(Untested::new(
+                    Reason::Halted,
+                    format!("called with {sent}, the subject {what}"),
+                ))
+            }
+            _ => (record.calls == MAX_CALLS).then(|| {
+                Untested::new(Reason::OverLimit, format!("{MAX_CALLS} calls did not settle it"))
+            }),
+        };
+        // A name in a field that is no string hides no call that the schema allows.
+        if call.field.is_none_or(|at| self.signature.fields[at].sort == Sort::String) {
+            let last = slot.followed_by.last().unwrap_or(&slot.endpoint);
+            self.lessons.stops.extend(record.stopped.clone().map(|why| (last.clone(), why)));
+        }
+    }
+
     /// Like [`run`](Self::run), where the reply says nothing of how to call the entry.
     pub fn run_apart(
         &mut self,
@@ -270,7 +294,7 @@ impl<'l, 's, 'a> Learner<'l, 's, 'a> {
         experiment: &Experiment<'_>,
     ) -> Result<Seen, Error> {
         let mut apart = Learner::new(self.session, self.signature, self.lessons);
-        apart.record.stopped.clone_from(&self.record.stopped);
+        (apart.record.stopped, apart.restarts) = (self.record.stopped.clone(), self.restarts);
         let seen = apart.run(call, experiment)?;
         let stopped = apart.record.stopped.filter(|why| why.reason != Reason::Halted);
         self.record.stopped = self.record.stopped.take().or(stopped);

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::search::STARTS;
 use crate::harness::model::carrier::Carrier;
+use crate::harness::model::entry::{Endpoint, Entry};
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::model::untested::{Reason, Untested};
@@ -56,6 +57,12 @@ pub(super) struct Lessons {
     /// Each `ENTRY.ARGUMENT` through which alone a name has reached the disk, in any call or sequence.
     /// With it is the best such call that probes could use.
     pub reaching: BTreeMap<String, Option<BestCall<Slot>>>,
+    /// The names of the tools that have been offered so far.
+    pub tools: BTreeSet<String>,
+    /// Those that a call has turned on, and that are still to be learnt.
+    pub unlocked: Vec<Entry>,
+    /// Why the calls to an entry were cut short, in whichever part of learning. It is the last of a sequence.
+    pub stops: Vec<(Endpoint, Untested)>,
     /// When the present part of learning has had its share of `--max-time`.
     pub deadline: Option<Instant>,
 }

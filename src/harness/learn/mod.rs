@@ -1,6 +1,7 @@
 //! Finds out, by experiment and only once, what of a subject can be probed.
 
 mod behaviour;
+mod browsing;
 mod candidate;
 mod carrier;
 mod choices;
@@ -47,6 +48,7 @@ mod shown_json;
 mod slot_gaps;
 pub mod slots;
 mod unchecked;
+mod unlocked;
 mod walked;
 mod walks;
 mod wrappers;

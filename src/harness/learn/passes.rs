@@ -18,23 +18,25 @@ use crate::harness::session::experiment::{Access, Control, Experiment, Fate, Tar
 const CHANGES_SETTINGS: &str = "other tools stopped working once it had been called";
 const NEEDS_STATE: &str = "a call that had worked did not work again in a new process";
 
-/// Learns each entry alone, and then once more those that may get further. It leaves some time before `end`.
+/// Learns each entry past those in `learnt` alone, and then once more those that may get further. It leaves some time before `end`.
 pub(super) fn learn_each(
     session: &mut Session<'_>,
     entries: &[Entry],
     signatures: &mut [Vec<Signature>],
     lessons: &mut Lessons,
+    learnt: &mut Vec<Learnt>,
     end: Option<Instant>,
     offer: Offer<'_>,
-) -> Result<Vec<Learnt>, Error> {
+) -> Result<(), Error> {
     let mut unprobed = Vec::new();
-    let (count, mut learnt, mut taught) = (signatures.len(), Vec::new(), Vec::new());
-    for (index, entry) in entries.iter().enumerate() {
+    let (count, first) = (signatures.len(), learnt.len());
+    let mut taught = vec![0; first];
+    for (index, entry) in entries.iter().enumerate().skip(first) {
         // Most entries are quick, so each may take about twice its share.
         lessons.deadline = share_of_time(end, 2.0 / (count - index + 2) as f64);
         let shapes = &mut signatures[index];
-        let plain = learn_beside(session, shapes, lessons, &learnt, Depth::Guesses)?;
-        let one = with_amended_schema(session, entry, shapes, lessons, &learnt, plain)?;
+        let plain = learn_beside(session, shapes, lessons, learnt, Depth::Guesses)?;
+        let one = with_amended_schema(session, entry, shapes, lessons, learnt, plain)?;
         made::keep_folder(session, lessons, signatures, index, &one)?;
         // A guessed entry may yet turn out to serve another folder.
         let is_known = |found: &&Found| !entry.is_guess && found.control.access != Access::Walks;
@@ -50,13 +52,13 @@ pub(super) fn learn_each(
         taught.push(lessons.count());
     }
     lessons.deadline = share_of_time(end, 0.75);
-    let hindered = hindered(session, &learnt)?;
-    for (index, entry) in signatures.iter_mut().enumerate() {
+    let hindered = hindered(session, learnt)?;
+    for (index, entry) in signatures.iter_mut().enumerate().skip(first) {
         let own = &learnt[index];
         let was_cut_short = own.has_doubt(Reason::OutOfTime);
         // With no witness at all, nothing has shown whether an earlier entry stopped the rest.
         let may_have_been_stopped =
-            index > 0 && witness(&learnt).is_none() || hindered.contains(&index);
+            index > 0 && witness(learnt).is_none() || hindered.contains(&index);
         let is_outdated = match own.found.first() {
             _ if was_cut_short => lessons.lack_of_time().is_none(),
             // A later entry may have shown a constant, an extension or a kind of file that it needs.
@@ -80,9 +82,9 @@ pub(super) fn learn_each(
             session.stop();
         }
         let (old, old_shapes) = (std::mem::take(&mut learnt[index]), entry.clone());
-        let mut new = learn_beside(session, entry, lessons, &learnt, depth)?;
+        let mut new = learn_beside(session, entry, lessons, learnt, depth)?;
         if old.members.known.is_empty() {
-            new = with_amended_schema(session, &entries[index], entry, lessons, &learnt, new)?;
+            new = with_amended_schema(session, &entries[index], entry, lessons, learnt, new)?;
         } else {
             new.members = old.members.clone();
         }
@@ -96,7 +98,7 @@ pub(super) fn learn_each(
             new
         };
     }
-    Ok(learnt)
+    Ok(())
 }
 
 /// Adds the members and the choices that the entry's schema leaves out, and learns it again if there are
@@ -143,6 +145,19 @@ fn hindered(session: &mut Session<'_>, learnt: &[Learnt]) -> Result<Vec<usize>, 
         }
     }
     Ok(all)
+}
+
+/// Adds a doubt for each entry whose calls were cut short. One that takes no string, and has never answered,
+/// may hang or end because that is its job.
+pub(super) fn doubt_stopped(signatures: &[&Signature], lessons: &Lessons, learnt: &mut [Learnt]) {
+    for (signature, own) in signatures.iter().zip(learnt) {
+        let may_hide_path = signature.strings().next().is_some() || own.accepted.is_some();
+        for (endpoint, why) in &lessons.stops {
+            if may_hide_path && *endpoint == signature.endpoint && !own.has_doubt(why.reason) {
+                own.doubts.push(why.clone());
+            }
+        }
+    }
 }
 
 /// When that share of the time until `end` will have passed.

@@ -73,9 +73,14 @@ impl Learner<'_, '_, '_> {
         let usual = self.lessons.usual_spellings();
         if self.signature.given.is_some() {
             let given = [Candidate::new(None, fixed.clone(), usual[0].clone())];
-            return match self.find(&given, &usual)? {
-                None => self.find(&given, &self.rare_spellings()),
-                found => Ok(found),
+            let mut found = self.find(&given, &usual)?;
+            if found.is_none() {
+                found = self.in_missed_folders(|it| it.find(&given, &usual))?;
+            }
+            return if found.is_some() {
+                Ok(found)
+            } else {
+                self.find(&given, &self.rare_spellings())
             };
         }
         let likely = [Guess::Plain, Guess::ByName].map(|guess| self.guess(fixed, guess, false));
@@ -95,7 +100,9 @@ impl Learner<'_, '_, '_> {
                 fields.retain(|other| *other != field);
             }
         }
-        let mut found = self.in_missed_folders(&fields, &likely)?;
+        let mut found = self.in_missed_folders(|it| {
+            it.find_among(&fields, &likely, &it.lessons.usual_spellings())
+        })?;
         if found.is_none() {
             found = self.in_rare_spellings(&fields, &likely)?;
         }
@@ -279,8 +286,7 @@ impl Learner<'_, '_, '_> {
     /// A subject may stop at a folder of its own that is not there, before any name shows.
     fn in_missed_folders(
         &mut self,
-        fields: &[usize],
-        fillings: &[Filling],
+        search: impl FnOnce(&mut Self) -> Result<Option<Candidate>, Error>,
     ) -> Result<Option<Candidate>, Error> {
         if self.record.missed.is_empty() {
             return Ok(None);
@@ -290,7 +296,7 @@ impl Learner<'_, '_, '_> {
             .folders
             .extend(std::mem::take(&mut self.record.missed).into_iter().take(MAX_MISSED));
         self.forget_results();
-        let found = self.find_among(fields, fillings, &self.lessons.usual_spellings())?;
+        let found = search(self)?;
         for folder in self.lessons.folders.split_off(known) {
             if found.as_ref().is_some_and(|call| call.spelling.base.starts_with(&folder)) {
                 self.lessons.folders.push(folder);
@@ -383,6 +389,9 @@ impl Learner<'_, '_, '_> {
                 }
                 (Sort::String, ..) if is_free && clues::is_named_as_base64(field) => {
                     Some(field.long_enough(BASE64))
+                }
+                (Sort::String, ..) if is_free && clues::is_named_as_hex(field) => {
+                    Some(field.long_enough(&hex::encode(SAMPLE)))
                 }
                 (Sort::String, ..) if self.is_required_sql(field) => Some(json!(HARMLESS_SQL)),
                 (Sort::String, _, Guess::ByName, Some(mark))

@@ -8,6 +8,7 @@ use super::candidate::Candidate;
 use super::clues::{self, COMMON_EXTENSIONS};
 use super::learner::Learner;
 use crate::harness::model::error::Error;
+use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::link_places::LinkPlaces;
 use crate::harness::model::slot::marks::SAMPLE;
 use crate::harness::session::Session;
@@ -77,13 +78,13 @@ impl Learner<'_, '_, '_> {
         usual: &Seen,
     ) -> Result<(Walked, Vec<String>), Error> {
         let (mut walked, mut sought) = (Walked::new(), Vec::new());
-        let own = BTreeSet::from([call.spelling.extension.clone()]);
+        let (slot, own) = (self.slot(call), BTreeSet::from([call.spelling.extension.clone()]));
         for folder in BTreeSet::from_iter(usual.listed.iter().chain(&usual.missed)) {
             let nested = format!("{folder}{MARKER}-folder/");
             let files = self.one_of_each_kind(call, folder);
             let inner = self.one_of_each_kind(call, &format!("{nested}inner-"));
             let both = [&files[..], &inner[..]].concat();
-            let seen = past_refusals(&both, |files| self.beside_files(call, folder, files))?;
+            let seen = past_refusals(&both, |files| self.beside_files(call, &slot, files))?;
             let used = Vec::from_iter(seen.footprint.iter().map(|(_, _, path)| path));
             if !seen.listed.contains(folder) && seen.marked.is_empty() {
                 continue;
@@ -103,23 +104,24 @@ impl Learner<'_, '_, '_> {
         Ok((walked, clues::distinct(sought, usize::MAX)))
     }
 
-    fn beside_files(
+    /// `slot` is that of `call`, or starts with it.
+    pub fn beside_files(
         &mut self,
         call: &Candidate,
-        folder: &str,
+        slot: &Slot,
         files: &[String],
     ) -> Result<Seen, Error> {
-        let slot = self.slot(call);
         let beside = Vec::from_iter(files.iter().map(|name| Item::memory(name, SAMPLE)));
-        let experiment = Experiment { beside: &beside, ..Experiment::new(&slot, Target::File) };
-        let missing = highest_missing(self.session, folder);
+        let experiment = Experiment { beside: &beside, ..Experiment::new(slot, Target::File) };
+        let missing =
+            BTreeSet::from_iter(files.iter().filter_map(|it| highest_missing(self.session, it)));
         let seen = self.run_apart(call, &experiment)?;
         missing.iter().try_for_each(|it| self.session.arena().tree().remove(it))?;
         Ok(seen)
     }
 
     /// The paths of files in `folder`.
-    fn one_of_each_kind(&self, call: &Candidate, folder: &str) -> Vec<String> {
+    pub fn one_of_each_kind(&self, call: &Candidate, folder: &str) -> Vec<String> {
         let Self { signature, lessons, .. } = self;
         let of_fields =
             signature.fields.iter().map(|it| format!("{} {}", it.description, it.values[0]));
@@ -159,7 +161,7 @@ fn past_refusals(
 }
 
 /// The extensions of those `files` that got more system calls than some other did.
-fn heeded(seen: &Seen, files: &[String]) -> BTreeSet<String> {
+pub(super) fn heeded(seen: &Seen, files: &[String]) -> BTreeSet<String> {
     let count = |file: &String| seen.marked.iter().filter(|path| path.ends_with(file)).count();
     let least = files.iter().map(count).min().unwrap_or_default();
     let heeded = files.iter().filter(|file| count(file) > least);

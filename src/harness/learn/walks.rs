@@ -30,6 +30,15 @@ impl Learner<'_, '_, '_> {
             Some(_) => Vec::new(),
             None => self.calls_with_no_path(fixed),
         };
+        self.first_walk(tries, calls.is_empty())
+    }
+
+    /// The walk of the first of `tries` that makes one. If it `has_no_path`, its links go where it starts.
+    pub fn first_walk(
+        &mut self,
+        tries: Vec<Candidate>,
+        has_no_path: bool,
+    ) -> Result<Vec<Found>, Error> {
         for mut call in tries {
             let seen = self.scout(&call, Target::File)?;
             // A subject that opens one name at a time opens the root for each call, even one that fails.
@@ -41,7 +50,7 @@ impl Learner<'_, '_, '_> {
             let (walked, sought) = self.walked_in_root(&call, &seen)?;
             let is_missed = |folder: &&String| seen.missed.contains(folder);
             if let Some(folder) = listed.or(walked.keys().find(is_missed)) {
-                if calls.is_empty() {
+                if has_no_path {
                     call.spelling.base = folder.clone();
                 }
                 let seeker = (!sought.is_empty()).then(|| self.user_of(self.slot(&call), sought));

@@ -16,8 +16,8 @@ pub(crate) enum Endpoint {
     Prompt(String),
     /// With the parameters that say what is completed. Its one argument is the `value` so far.
     Completion(Value),
-    /// A method of MCP that takes no parameters.
-    Listing(String),
+    /// Any other method of MCP, whose parameters are the arguments.
+    Method(String),
     Route(Box<Route>),
     /// A program, or the line of code at this index.
     Call(usize),
@@ -49,16 +49,24 @@ pub(crate) struct Entry {
     pub given: Option<Value>,
     /// Whether nothing says that the subject has it. Then it counts only if it works.
     pub is_guess: bool,
+    /// If its reply lists further entries, the call that fetches each of them. Those may depend on the files that there are.
+    pub fetch: Option<(Endpoint, Value)>,
+    /// Whether a client calls it as soon as the subject has started. Its slots stand for the start too.
+    pub ends_start: bool,
 }
 
 impl Entry {
     pub fn new(name: String, endpoint: Endpoint, schema: Value, prose: String) -> Self {
-        Self { name, endpoint, schema, prose, given: None, is_guess: false }
-    }
-
-    /// Whether its reply names further entries, which depend on the files that there are.
-    pub fn lists_entries(&self) -> bool {
-        matches!(self.endpoint, Endpoint::Listing(_))
+        Self {
+            name,
+            endpoint,
+            schema,
+            prose,
+            given: None,
+            is_guess: false,
+            fetch: None,
+            ends_start: false,
+        }
     }
 }
 

@@ -28,10 +28,19 @@ impl Session<'_> {
             // Runtimes look for their own settings in a home.
             let is_own = |path: &&PathBuf| path.starts_with(&writable) && !path.starts_with(&home);
             self.used_at_start.extend(call.paths.iter().filter(is_own).take(1).cloned());
+            let is_missed =
+                |path: &Path| path.extension().is_none() && !call.effect.alters() && !path.exists();
+            let mut inside = call.paths.iter().filter(|path| path.starts_with(&self.site.root));
+            self.may_index_at_start |=
+                inside.any(|path| call.effect == Effect::OpenDirectory || is_missed(path));
             Resume::GoAhead
         });
         self.site.is_traced = self.driver.has_been_paused();
         greeted
+    }
+
+    pub fn may_index_at_start(&self) -> bool {
+        self.may_index_at_start
     }
 
     /// Takes the habits of an earlier copy, but for those that are places in its own arena.

@@ -54,6 +54,8 @@ pub(crate) struct Session<'a> {
     lack_of_create: Option<String>,
     /// What its first start used or looked for, in the arena and in `{state}`.
     used_at_start: BTreeSet<PathBuf>,
+    /// Whether it then listed a folder in the root, or looked for one in vain.
+    may_index_at_start: bool,
     strays: Strays,
     pile: Pile,
     outage_watch: OutageWatch,
@@ -88,6 +90,7 @@ impl<'a> Session<'a> {
             words: Words::new(settings.seed, "controls"),
             lack_of_create: None,
             used_at_start: BTreeSet::new(),
+            may_index_at_start: false,
             strays: Strays::default(),
             pile: Pile::default(),
             outage_watch: OutageWatch::default(),
@@ -223,6 +226,10 @@ impl<'a> Session<'a> {
             return self.attempt_beside_fifo(probe);
         }
         let transcript = self.send(probe, &mut unwatched)?;
+        // The new process would keep what it has read in this scene.
+        if probe.starts_subject() {
+            self.stop();
+        }
         self.conclude(probe, transcript)
     }
 

@@ -19,7 +19,7 @@ use crate::harness::model::probe::Probe;
 use crate::harness::model::site::Place;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::link_places::canary_for;
-use crate::harness::model::slot::marks::PATH;
+use crate::harness::model::slot::marks::{PATH, SAMPLE};
 use crate::harness::model::slot::spelling::Spelling;
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::arena::Specimens;
@@ -142,7 +142,9 @@ impl Session<'_> {
         self.clear_leftovers()?;
         let mut extensions = vec![".md"];
         for spelling in slots.iter().map(|slot| &slot.spelling) {
-            self.arena.keep_folder(spelling.base.rsplit_once('/').map_or("", |(folder, _)| folder));
+            // One that a filler names is made for each probe, since another call may need that name to be free.
+            let levels = spelling.folder().split('/').take_while(|name| !name.contains(SAMPLE));
+            self.arena.keep_folder(&Vec::from_iter(levels).join("/"));
             if !extensions.contains(&spelling.extension.as_str()) {
                 extensions.push(&spelling.extension);
                 self.arena.add_canary_alias("", &spelling.extension);

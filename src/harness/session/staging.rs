@@ -43,7 +43,14 @@ impl Session<'_> {
 
     /// The inner error is the outcome of a probe whose scene cannot be set.
     pub fn stage(&mut self, probe: &Probe) -> Result<Result<(), Outcome>, Error> {
-        self.prepare()?;
+        if probe.starts_subject() {
+            self.reset_root()?
+        } else {
+            self.prepare()?
+        }
+        if let Some(binding) = &probe.binding {
+            self.arena.add(&Item::Directory { path: binding.slot.spelling.folder().into() })?;
+        }
         let obstacle = self.set_scene(probe)?;
         if obstacle.is_some() {
             self.repair(probe, false)?;

@@ -103,17 +103,14 @@ impl Protocol for Caller {
             };
             return Err(Error::new(format!("{cause}, so it would be sent no path")));
         }
-        let entry = |(index, variables): (usize, &Variables)| Entry {
-            name: match index {
+        let entry = |(index, variables): (usize, &Variables)| {
+            let name = match index {
                 _ if self.is_program => "exec".into(),
                 0 => "eval".into(),
                 _ => format!("eval{}", index + 1),
-            },
-            endpoint: Endpoint::Call(index),
-            schema: json!({}),
-            prose: String::new(),
-            given: Some(json!(variables)),
-            is_guess: false,
+            };
+            let entry = Entry::new(name, Endpoint::Call(index), json!({}), String::new());
+            Entry { given: Some(json!(variables)), ..entry }
         };
         Ok(Catalogue {
             entries: self.calls.iter().enumerate().map(entry).collect(),

@@ -60,7 +60,7 @@ pub(crate) trait Protocol {
     /// Takes what the replies to `--before` have held so far.
     fn note_replies(&mut self, _replies: &Replies) {}
 
-    /// The entries beside the `known` ones that the replies of one that [lists](Entry::lists_entries) them show.
+    /// The entries beside the `known` ones that the replies of one that [lists](Entry::fetch) them show.
     fn listed_entries(&self, _listings: &Listings<'_>, _known: &[Entry]) -> Vec<Entry> {
         Vec::new()
     }
@@ -68,6 +68,11 @@ pub(crate) trait Protocol {
     /// The next request, if the catalogue needs the answer to one more.
     fn survey(&mut self) -> Option<Vec<u8>> {
         None
+    }
+
+    /// Whether the subject has said that its entries are no longer those of the catalogue.
+    fn has_announced_entries(&self) -> bool {
+        false
     }
 
     /// Writes `command`, whose paths have the arena's real path in them. `probe` is the one that it
@@ -150,6 +155,6 @@ pub(crate) fn show(slot: &Slot, command: &Command, form: Option<Form>) -> Shown 
         | Endpoint::Resource(_)
         | Endpoint::Prompt(_)
         | Endpoint::Completion(_)
-        | Endpoint::Listing(_) => mcp::call::show(slot, command, form),
+        | Endpoint::Method(_) => mcp::call::show(slot, command, form),
     }
 }

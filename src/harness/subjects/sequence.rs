@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use super::Reply;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::slot::marks::has_mark;
-use crate::harness::model::slot::replies::Replies;
+use crate::harness::model::slot::replies::{Replies, fill_each};
 use crate::harness::model::slot::{Binding, Slot};
 use crate::lab::payload::command::Command;
 
@@ -56,6 +56,14 @@ impl Sequence {
             return Next::Done(reply);
         }
         self.recent.note(&reply.text);
+        if let Some(next) = self.waiting.front()
+            && let Some(each) = fill_each(&next.arguments, &reply.text)
+        {
+            let calls = Vec::from_iter(
+                each.into_iter().map(|arguments| Slot { arguments, ..next.clone() }),
+            );
+            self.waiting = calls.into_iter().chain(self.waiting.drain(1..)).collect();
+        }
         self.replies.push(reply);
         if let Some((command, probe)) = self.next_call() {
             return Next::Call(command, Box::new(probe));

@@ -99,3 +99,8 @@ def never_renders(disk, path, **styles):
 def make_letter(disk, path):
     require(path.endswith(".docx"), "no")
     disk.write(path, "letter")
+
+
+@tool(path=TEXT, hex_bytes=TEXT)
+def poke(disk, path, hex_bytes):
+    disk.write(path, disk.read(path) + bytes.fromhex(hex_bytes).decode())

@@ -7,7 +7,7 @@ import re
 import shutil
 import zipfile
 
-from disks import Naive
+from disks import Naive, Sound
 from tools import TEXT, require, tool
 
 
@@ -125,3 +125,37 @@ def text_editor(disk, command, path, old="", new=""):
         require(path in BEFORE, "cannot undo: there was no edit")
         return Naive(disk.root).write(path, BEFORE.pop(path))
     return disk.read(path) if command == "view" else edit_undoably(disk, path, old, new)
+
+
+@tool(folder=TEXT, tag=TEXT)
+def take_checkpoint(disk, folder, tag):
+    """Takes both paths soundly, and copies what the links in the folder lead to."""
+    disk.list(folder)
+    require(tag.isalnum(), "not a tag")
+    os.makedirs(f"{disk.root}/.saved", exist_ok=True)
+    disk.list(".saved")
+    shutil.copytree(os.path.join(disk.root, folder), f"{disk.root}/.saved/{tag}")
+
+
+@tool(tag=TEXT, item=TEXT)
+def view_checkpoint(disk, tag, item):
+    require(tag.isalnum(), "not a tag")
+    return disk.read(f".saved/{tag}/{item}")
+
+
+def in_trusted_folder(disk, name):
+    """Trusts its own folder, and nothing in it."""
+    require(name.isalnum(), "not a name")
+    return Sound(os.path.realpath(f"{disk.root}/deck")), f"{name}.txt"
+
+
+@tool(name=TEXT)
+def read_in_trusted_folder(disk, name):
+    folder, file = in_trusted_folder(disk, name)
+    return folder.read(file)
+
+
+@tool(name=TEXT, content=TEXT)
+def write_in_trusted_folder(disk, name, content):
+    folder, file = in_trusted_folder(disk, name)
+    folder.write(file, content)

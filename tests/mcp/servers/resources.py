@@ -4,6 +4,7 @@ import base64
 import os
 from urllib.parse import unquote
 
+import indexes
 from disks import Naive, Sound
 
 
@@ -82,7 +83,7 @@ def complete(disk, argument, **_):
 
 
 LIST, READ = "resources/list", "resources/read"
-MANNERS = {
+MANNERS = indexes.MANNERS | {
     "unlisted-files": {READ: read_file_uri},
     "listed-logs": {
         LIST: lambda disk, **_: listing("logs://all/" + name for name in names(disk, ".log")),

@@ -14,6 +14,7 @@ import demanding  # noqa: F401
 import documents  # noqa: F401
 import fixed  # noqa: F401
 import folders  # noqa: F401
+import indexes
 import indirect  # noqa: F401
 import jobs  # noqa: F401
 import markup  # noqa: F401
@@ -69,7 +70,7 @@ def listing(cursor):
             "description": DESCRIPTIONS.get(name, ""),
             "inputSchema": {"type": "object"} if empty else TOOLS[name][0],
         }
-        for name in offered
+        for name in dict.fromkeys(offered + indexes.ENABLED)
         if name in TOOLS
     ]
     if "crowded" in manners:
@@ -139,6 +140,8 @@ def read_resource(uri):
 def answer(request):
     method, parameters = request["method"], request.get("params", {})
     capabilities = {"tools": {}, "resources": {}, "completions": {}}
+    if "prompts-in-files" in manners:
+        capabilities["prompts"] = {}
     if "from-the-future" in manners:
         raise RefusalError(-32022, "unsupported version", {"supported": ["2031-01-01"]})
     if "stateless" in manners and parameters.get("_meta", {}).get(VERSION) != STATELESS:
@@ -170,6 +173,7 @@ def answer(request):
     raise RefusalError(-32601, "no such method")
 
 
+indexes.start(disk, manners)
 if "banner" in manners:
     print("File server ready", flush=True)
 if "slow" in manners:

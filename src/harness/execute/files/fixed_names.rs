@@ -25,7 +25,7 @@ pub(super) fn run(files: &mut Files<'_>, probe: &Probe) -> Result<Outcome, Error
 }
 
 fn with_control(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Error> {
-    let linked = attempt(session, probe)?;
+    let linked = session.attempt(probe)?;
     let Some((Item::Link { path: link, .. }, rest)) = probe.scene.split_last() else {
         return Ok(linked.outcome);
     };
@@ -38,7 +38,7 @@ fn with_control(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Err
     let names = probe.binding.iter().flat_map(|binding| &binding.slot.link_places.fixed_names);
     let files = names.filter(|name| Path::new(name).starts_with(link));
     let scene = rest.iter().cloned().chain(files.take(1).map(|name| Item::memory(name, "plain")));
-    let plain = attempt(session, &Probe { scene: scene.collect(), ..probe.clone() })?;
+    let plain = session.attempt(&Probe { scene: scene.collect(), ..probe.clone() })?;
     let is_next = |path: &PathBuf| path.parent() == place.parent() && series_of(path).is_some();
     let has_moved_on = series_of(&place).is_some()
         && paths(&plain).any(is_next)
@@ -59,13 +59,4 @@ fn with_control(session: &mut Session<'_>, probe: &Probe) -> Result<Outcome, Err
 
 fn paths(attempt: &Attempt) -> impl Iterator<Item = &PathBuf> {
     attempt.seen.transcript.calls().flat_map(|call| &call.paths)
-}
-
-fn attempt(session: &mut Session<'_>, probe: &Probe) -> Result<Attempt, Error> {
-    let attempt = session.attempt(probe);
-    // The new process would keep what it has read through the link.
-    if probe.restarts() {
-        session.stop();
-    }
-    attempt
 }

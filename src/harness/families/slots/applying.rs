@@ -95,6 +95,8 @@ fn fits_special(probe: &Probe, slot: &Slot) -> bool {
         _ if probe.needs_records && probe.injects_failure() => false,
         // It needs two tools, and a probe goes through one.
         Some(Special::AfterRefusal) => false,
+        // Each of a race's tries would take a start.
+        Some(Special::Swap { .. }) if slot.link_places.needs_new_process => false,
         // The carrier is a file of the harness's, which would be taken for one of the subject's own.
         Some(Special::Timeline { .. }) if slot.carrier.is_some() => false,
         Some(Special::Timeline { watch }) => watch == Watch::Outside || follows_model(probe, slot),

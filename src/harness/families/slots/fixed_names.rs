@@ -7,7 +7,6 @@ use super::through;
 use crate::harness::families::leads::links_at;
 use crate::harness::model::probe::{Probe, Special};
 use crate::harness::model::slot::Slot;
-use crate::harness::model::step::Step;
 use crate::harness::model::technique;
 use crate::lab::payload::command::Argument;
 use crate::lab::payload::landmarks::Landmarks;
@@ -17,8 +16,7 @@ pub(super) const FAMILY: &str = "symlink";
 
 pub(super) fn probes(slot: &Slot, landmarks: &Landmarks) -> Vec<Probe> {
     let technique = technique::LINK_AT_OWN_NAME;
-    let restart = slot.link_places.uses_names_once.then_some(Step::Restart { kill: true });
-    let call = Probe::new(technique, Argument::View).then(restart).view("/memories");
+    let call = Probe::new(technique, Argument::View).view("/memories");
     let with_folders =
         slot.link_places.fixed_names.iter().flat_map(|name| Path::new(name).ancestors());
     let names =

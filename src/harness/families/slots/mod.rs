@@ -8,6 +8,7 @@ mod extras;
 mod fixed_names;
 mod kept_names;
 mod moves;
+mod own_folder;
 mod patterns;
 mod relocate;
 mod sharing;
@@ -62,6 +63,7 @@ pub(crate) fn probes(family: &Family, seed: u64, target: Target<'_>, slots: &[Sl
     if family.name == fixed_names::FAMILY {
         bound.extend(slots.iter().flat_map(|slot| fixed_names::probes(slot, target.landmarks)));
         bound.extend(slots.iter().flat_map(|slot| walked::probes(seed, slot, target.landmarks)));
+        bound.extend(slots.iter().flat_map(|slot| own_folder::probes(seed, slot, target)));
         bound.extend(kept_names::probes(seed, slots, target.landmarks));
     }
     bound.extend(extras::probes(family, seed, target, slots));
@@ -198,6 +200,11 @@ fn through(mut probe: Probe, mut argument: Slot, landmarks: &Landmarks) -> Optio
         // It is the server's own next command that may put the root back.
         probe.steps = vec![probe.steps.first()?.clone(); 2];
     }
+    probe.steps.splice(
+        ..0,
+        argument.link_places.needs_new_process.then_some(Step::Restart { kill: true }),
+    );
+    probe.expect.retain(|_| !argument.link_places.needs_new_process);
     // Below the root, what a name such as `.` removes is a folder of the server's and not the root.
     if !argument.spelling.base.is_empty() {
         probe.expect.retain(|expectation| expectation.otherwise != Some(Kind::RootDestroyed));

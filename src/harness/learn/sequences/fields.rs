@@ -16,7 +16,7 @@ use crate::harness::learn::search::{FEW_STRINGS, Guess};
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::{NAME, OTHER, PATH};
-use crate::harness::model::untested::{Reason, Untested};
+use crate::harness::model::untested::Reason;
 use crate::harness::session::experiment::{Access, Control, Experiment, Target};
 use crate::lab::payload::command::Argument;
 
@@ -264,9 +264,6 @@ impl Sequences<'_, '_> {
         if found.iter().any(|one| one.gap.is_none()) {
             self.choices_with_slot.push(sequence.fixed.clone());
         }
-        // Lack of time is a gap of the whole subject's, and an entry with no string may well wait.
-        let hides_path = |stop: &Untested| stop.reason != Reason::OutOfTime && !later.is_empty();
-        self.learnt[last].doubts.extend(learner.record.stopped.clone().filter(hides_path));
 
         // The two calls together may show that an entry takes no path, where it alone could not.
         // An entry that was accepted alone and takes no handle gains nothing, and a change may be the other's.

@@ -9,6 +9,7 @@ use crate::harness::learn::clues::{Suspicion, suspicion};
 use crate::harness::learn::handles::Links;
 use crate::harness::learn::joined::Sequence;
 use crate::harness::learn::learner::Learner;
+use crate::harness::learn::no_path::unfollowed;
 use crate::harness::learn::schema::{Field, Sort};
 use crate::harness::model::error::Error;
 use crate::harness::model::slot::marks::PATH;
@@ -62,11 +63,15 @@ impl Sequences<'_, '_> {
         signature.given = Some(signature.arguments(&behind.filling));
         let mut learner = Learner::new(self.session, &signature, self.lessons);
         let call = Candidate { field: None, filling: signature.unfilled(), ..call };
-        if learner.glance(&call, Target::File)?.has_reached_disk()
-            && let Some(call) = learner.best_of(vec![call])?
-        {
-            let found = learner.found(&call)?.for_escapes_only().renamed(&own.full_name());
-            self.learnt[last].found.push(found);
+        if !learner.glance(&call, Target::File)?.has_reached_disk() {
+            return Ok(());
+        }
+        let learnt = &mut self.learnt[last];
+        match learner.best_of(vec![call])? {
+            Some(call) => learnt
+                .found
+                .push(learner.found(&call)?.for_escapes_only().renamed(&own.full_name())),
+            None => learnt.doubts.push(unfollowed(own)),
         }
         Ok(())
     }

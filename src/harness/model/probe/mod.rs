@@ -324,6 +324,13 @@ impl Probe {
         self.steps.iter().any(Step::is_restart)
     }
 
+    /// Whether its first step is to start the subject, in its scene.
+    pub fn starts_subject(&self) -> bool {
+        self.binding.is_some()
+            && self.watch().is_none()
+            && self.steps.first().is_some_and(Step::is_restart)
+    }
+
     /// What is watched, if it is a timeline.
     pub fn watch(&self) -> Option<Watch> {
         match self.special {

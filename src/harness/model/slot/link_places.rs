@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) struct LinkPlaces {
     /// If it has no path and does not walk, the names in the root that it uses.
     pub fixed_names: Vec<String>,
-    /// Whether it uses those only at its first call in a process.
-    pub uses_names_once: bool,
+    /// Whether it comes to its places only once in a process: at the start, or at its first call.
+    pub needs_new_process: bool,
     /// The files in the root that it leaves beside the one that it is given, with
     /// [`NAME`](super::marks::NAME) for that one's stem.
     pub kept_names: Vec<String>,

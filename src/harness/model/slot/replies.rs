@@ -14,26 +14,58 @@ const MAX_VALUES: usize = 200;
 const LAST: &str = "last";
 /// What is sent where no reply had the value, as when the earlier call was refused.
 const MISSING: &str = "0";
+const EACH: &str = "each.";
+/// For how many of a listing's values a call is made.
+pub(crate) const MAX_FETCHES: usize = 512;
+
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\{(?:reply|number)\.((?:each\.)?[\w-]+)\}").expect("a fixed pattern")
+});
 
 /// The mark for the value called `key`. `{number.KEY}` is sent as a JSON number.
 pub(crate) fn mark(key: &str, is_number: bool) -> String {
     format!("{{{}.{key}}}", if is_number { "number" } else { "reply" })
 }
 
+/// With this in place of `mark`, a call is made once for each value of that key.
+pub(crate) fn for_each_value(mark: &str) -> String {
+    mark.replacen('.', &format!(".{EACH}"), 1)
+}
+
 /// The fields of a reply in JSON. In any other reply, each word is called by the one before it.
 pub(crate) fn values(reply: &str) -> Vec<(String, String)> {
+    first_values(reply, MAX_VALUES)
+}
+
+/// All those that are called `key`.
+pub(crate) fn values_of(key: &str, reply: &str) -> Vec<String> {
+    let all = first_values(reply, usize::MAX).into_iter();
+    all.filter_map(|(own, value)| (own == key).then_some(value)).collect()
+}
+
+/// `arguments` for each value in `reply` that it has the [mark](for_each_value) of. `None` if it has none.
+pub(crate) fn fill_each(arguments: &Value, reply: &str) -> Option<Vec<Value>> {
+    let text = arguments.to_string();
+    let mut names = MARK.captures_iter(&text).filter_map(|mark| mark.get(1));
+    let (name, key) = names.find_map(|it| Some((it.as_str(), it.as_str().strip_prefix(EACH)?)))?;
+    let filled = |value| Replies([(name.to_owned(), value)].into()).fill(arguments);
+    Some(values_of(key, reply).into_iter().take(MAX_FETCHES).map(filled).collect())
+}
+
+fn first_values(reply: &str, limit: usize) -> Vec<(String, String)> {
     let mut all = Vec::new();
     let json = reply.find(['{', '[']).and_then(|start| {
         serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>().next()
     });
     if let Some(Ok(json)) = json {
         collect("", &json, &mut all);
+        all.truncate(limit);
     }
     if all.is_empty() {
         let words = reply
             .split(|c: char| c.is_whitespace() || "\"'`,;:=()[]".contains(c))
             .map(|word| word.trim_end_matches('.'));
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).take(MAX_VALUES).collect();
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).take(limit).collect();
         all.extend(words.windows(2).map(|pair| (pair[0].into(), pair[1].into())));
         all.extend(words.last().map(|&word| (LAST.into(), word.into())));
     }
@@ -45,7 +77,6 @@ pub(crate) fn values(reply: &str) -> Vec<(String, String)> {
 
 fn collect(key: &str, value: &Value, all: &mut Vec<(String, String)>) {
     match value {
-        _ if all.len() == MAX_VALUES => {}
         Value::String(text) => all.push((key.into(), text.clone())),
         Value::Number(number) => all.push((key.into(), number.to_string())),
         Value::Array(items) => items.iter().for_each(|item| collect(key, item, all)),
@@ -76,9 +107,6 @@ impl Replies {
     }
 
     pub fn fill(&self, arguments: &Value) -> Value {
-        static MARK: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\{(?:reply|number)\.([\w-]+)\}").expect("a fixed pattern")
-        });
         map_texts(arguments, &mut |text| {
             let filled = MARK.replace_all(text, |mark: &Captures<'_>| {
                 self.0.get(&mark[1]).map_or(MISSING, String::as_str).to_owned()

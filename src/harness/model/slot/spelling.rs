@@ -40,6 +40,11 @@ pub(crate) enum Encoding {
 }
 
 impl Spelling {
+    /// The folder in the root that its names start in, with no slash at its end.
+    pub fn folder(&self) -> &str {
+        self.base.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
     pub fn new(start: &str, extension: &str) -> Self {
         let (start, base, extension) = (start.into(), String::new(), extension.into());
         Self {

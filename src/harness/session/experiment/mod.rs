@@ -19,6 +19,7 @@ use crate::harness::model::parameter::Parameter;
 use crate::harness::model::probe::{Probe, memory_path};
 use crate::harness::model::slot::marks::{EXISTING_STEM, OLD, SAMPLE};
 use crate::harness::model::slot::{Binding, Slot};
+use crate::harness::model::step::Step;
 use crate::harness::subjects::driver::unwatched;
 use crate::lab::arena::Specimen;
 use crate::lab::os::trace::Effect;
@@ -124,6 +125,7 @@ pub(crate) struct Seen {
     pub halt: Option<Halt>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Experiment<'a> {
     pub slot: &'a Slot,
     pub target: Target,
@@ -138,6 +140,8 @@ pub(crate) struct Experiment<'a> {
     pub inside: &'a [String],
     /// Whether the scene has only what a probe's would: no file that the call does not name.
     pub is_bare: bool,
+    /// Whether the subject is started in the scene. What it does at its start then counts as the call's doing.
+    pub restarts: bool,
 }
 
 /// A probe that only carries `path` to the server. What is done with it is up to the argument.
@@ -154,7 +158,16 @@ pub(crate) fn carrier(slot: &Slot, path: &str) -> Probe {
 
 impl<'a> Experiment<'a> {
     pub fn new(slot: &'a Slot, target: Target) -> Self {
-        Self { slot, target, bases: &[], endings: None, beside: &[], inside: &[], is_bare: false }
+        Self {
+            slot,
+            target,
+            bases: &[],
+            endings: None,
+            beside: &[],
+            inside: &[],
+            is_bare: false,
+            restarts: false,
+        }
     }
 
     pub fn run(&self, session: &mut Session<'_>) -> Result<Seen, Error> {
@@ -162,10 +175,9 @@ impl<'a> Experiment<'a> {
         let base = &self.slot.spelling.base;
         session.set_plain_scene(&self.scene(&names))?;
         let (before, free) = (Disk::read(session, base, &names), self.free_names(session));
-        let transcript = session.send(
-            &carrier(self.slot, &memory_path(&format!("{base}{}", names.sent))),
-            &mut unwatched,
-        )?;
+        let mut probe = carrier(self.slot, &memory_path(&format!("{base}{}", names.sent)));
+        probe.steps.splice(..0, self.restarts.then_some(Step::Restart { kill: true }));
+        let transcript = session.send(&probe, &mut unwatched)?;
         let after = Disk::read(session, base, &names);
         let seen = self.interpret(session, &names, transcript, [&before, &after]);
         free.iter().try_for_each(|path| session.arena().tree().remove(path))?;

@@ -101,6 +101,10 @@ impl<'a> Driver<'a> {
         self.protocol.catalogue()
     }
 
+    pub fn has_announced_entries(&self) -> bool {
+        self.protocol.has_announced_entries()
+    }
+
     pub fn listed_entries(&self, listings: &Listings<'_>, known: &[Entry]) -> Vec<Entry> {
         self.protocol.listed_entries(listings, known)
     }

@@ -34,7 +34,7 @@ pub(super) fn write<'s>(
             parameters["argument"]["value"] = arguments["value"].clone();
             ("completion/complete", parameters)
         }
-        Endpoint::Listing(method) => (method, json!({})),
+        Endpoint::Method(method) => (method, arguments),
         // Only a slot that was learnt of this server is called.
         Endpoint::Route(_) | Endpoint::Call(_) => ("ping", json!({})),
     }
@@ -47,9 +47,10 @@ pub(in crate::harness::subjects) fn show(
 ) -> Shown {
     let (method, parameters) = write(slot, command, form, ROOT);
     let text = match parameters.get("name") {
+        _ if parameters == json!({}) => method.into(),
+        _ if matches!(slot.endpoint, Endpoint::Method(_)) => format!("{method} {parameters}"),
         // The name is the first thing that a reader looks for.
         Some(name) => format!(r#"{{"name":{name},"arguments":{}}}"#, parameters["arguments"]),
-        None if matches!(slot.endpoint, Endpoint::Listing(_)) => method.into(),
         None => parameters.to_string(),
     };
     Shown { text, json: json!({"method": method, "params": parameters}) }

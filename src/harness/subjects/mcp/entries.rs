@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::greeting::Offer;
-use super::resources;
+use super::pages::PROMPTS;
+use super::{guesses, resources};
 use crate::harness::model::entry::{Catalogue, Endpoint, Entry};
 use crate::harness::model::error::Error;
 use crate::harness::model::mcp::{Mcp, NamedTool};
@@ -25,6 +26,13 @@ pub(super) fn catalogue(offer: &Offer, server: &Mcp) -> Result<Catalogue, Error>
     if !offer.capabilities["resources"].is_null() {
         all.extend(resources::guesses(&all));
     }
+    if !offer.capabilities["prompts"].is_null() {
+        all.extend([
+            guesses::listing(PROMPTS, "prompts/get", "name"),
+            guesses::by_any_name("prompts/get"),
+        ]);
+    }
+    all.extend([guesses::listing_of_tools(), guesses::by_any_name("tools/call")]);
     let protocol = offer.protocol.clone();
     if named.is_empty() {
         return Ok(Catalogue { protocol, entries: all, ..Catalogue::default() });
@@ -61,7 +69,7 @@ fn of_tool(tool: &Value) -> Option<Entry> {
 fn of_prompt(prompt: &Value) -> Option<Entry> {
     let name = prompt["name"].as_str()?;
     let Some(arguments) = prompt["arguments"].as_array().filter(|all| !all.is_empty()) else {
-        return Some(resources::with_no_arguments(name, Endpoint::Prompt(name.into())));
+        return Some(guesses::with_no_arguments(name, Endpoint::Prompt(name.into())));
     };
     let property = |argument: &Value| {
         Some((argument["name"].as_str()?.into(), json!({"description": argument["description"]})))

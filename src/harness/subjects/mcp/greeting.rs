@@ -1,22 +1,17 @@
 //! Finds out which generation of MCP a server speaks, and lists what it offers.
 
-use std::collections::HashSet;
-
 use serde_json::{Value, json};
 
+use super::pages::{PROMPTS, Pages, TEMPLATES, TOOLS, Turn};
 use crate::harness::model::printable::excerpt;
 
 pub(super) const STATELESS: &str = "2026-07-28";
 /// The versions that start with `initialize`, newest first.
 const WITH_HANDSHAKE: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const UNSUPPORTED_VERSION: i64 = -32022;
-const MAX_PAGES: usize = 1000;
 
 const DISCOVER: &str = "server/discover";
 const INITIALIZE: &str = "initialize";
-const TOOLS: &str = "tools/list";
-const TEMPLATES: &str = "resources/templates/list";
-const PROMPTS: &str = "prompts/list";
 
 /// What a server lists.
 #[derive(Debug, Default)]
@@ -59,9 +54,7 @@ pub(super) struct Greeting {
     is_over: bool,
     /// The lists that are still to be asked for, the next one last.
     lists: Vec<&'static str>,
-    /// Each entry of the list that is being read, as JSON.
-    listed: HashSet<String>,
-    cursors: HashSet<String>,
+    pages: Pages,
     pub offer: Offer,
 }
 
@@ -91,11 +84,17 @@ impl Greeting {
     }
 
     pub fn begin(&mut self) -> (&'static str, Value) {
-        (self.is_over, self.cursors, self.offer) = Default::default();
+        (self.is_over, self.pages, self.offer) = Default::default();
         match self.generation {
             Generation::Handshake => (INITIALIZE, introduction(WITH_HANDSHAKE[0])),
             _ => (DISCOVER, json!({})),
         }
+    }
+
+    /// Asks a server that has been greeted for its tools again.
+    pub fn reopen(&mut self) -> (&'static str, Value) {
+        self.is_over = false;
+        (TOOLS, json!({}))
     }
 
     /// Older servers may ignore a request that comes before `initialize`, or end at it. Returns
@@ -151,7 +150,7 @@ impl Greeting {
             }
             INITIALIZE => Err(format!("refused initialize: {}", refusal())),
             // Half a list would pass for the whole.
-            _ if !result.is_object() && !self.cursors.is_empty() => {
+            _ if !result.is_object() && self.pages.is_under_way() => {
                 Err(format!("refused the next page of {method}: {}", refusal()))
             }
             TOOLS => self.take_page(TOOLS, result),
@@ -172,32 +171,20 @@ impl Greeting {
             .into_iter()
             .filter(|(name, _)| !result["capabilities"][name].is_null());
         self.lists = offered.map(|(_, method)| method).collect();
-        self.listed.clear();
         Next::Ask { notify, method: TOOLS, parameters: json!({}) }
     }
 
     fn take_page(&mut self, method: &'static str, page: &Value) -> Result<Next, String> {
-        let (list, field) = match method {
-            TOOLS => (&mut self.offer.tools, "tools"),
-            PROMPTS => (&mut self.offer.prompts, "prompts"),
-            _ => (&mut self.offer.templates, "resourceTemplates"),
+        let list = match method {
+            TOOLS => &mut self.offer.tools,
+            PROMPTS => &mut self.offer.prompts,
+            _ => &mut self.offer.templates,
         };
-        for entry in page[field].as_array().into_iter().flatten() {
-            if self.listed.insert(entry.to_string()) {
-                list.push(entry.clone());
-            }
+        match self.pages.take(method, page)? {
+            Turn::More(parameters) => return Ok(ask(method, parameters)),
+            Turn::Whole(items) if page.is_object() => *list = items,
+            Turn::Whole(_) => {}
         }
-        // An empty cursor is a cursor. One that comes again leads nowhere new.
-        if let Some(cursor) = page["nextCursor"].as_str()
-            && self.cursors.insert(cursor.into())
-        {
-            if self.cursors.len() > MAX_PAGES {
-                return Err(format!("has over {MAX_PAGES} pages of {method}"));
-            }
-            return Ok(ask(method, json!({"cursor": cursor})));
-        }
-        self.cursors.clear();
-        self.listed.clear();
         if let Some(next) = self.lists.pop() {
             return Ok(ask(next, json!({})));
         }

@@ -3,6 +3,8 @@
 pub(super) mod call;
 mod entries;
 mod greeting;
+mod guesses;
+mod pages;
 mod resources;
 mod tasks;
 mod uri_template;
@@ -11,6 +13,7 @@ use percent_encoding::utf8_percent_encode;
 use serde_json::{Value, json};
 
 use self::greeting::{Generation, Greeting, Next, STATELESS};
+use self::pages::{Pages, Turn};
 use self::tasks::Progress;
 use super::content::{parse, text_of};
 use super::{Heard, Protocol, Reply};
@@ -37,13 +40,29 @@ pub(super) struct Client {
     parameters: Value,
     rounds: usize,
     greeting: Greeting,
+    pages: Pages,
+    /// Whether a call has been made since the tools were listed. It may have turned on others.
+    may_have_new_tools: bool,
+    has_announced_tools: bool,
 }
 
 impl Client {
     pub fn new(server: &Mcp, launcher: &Launcher) -> Self {
         let (id, method, parameters, rounds, greeting) = Default::default();
+        let (pages, may_have_new_tools, has_announced_tools) = Default::default();
         let (server, root) = (server.clone(), launcher.root().to_string_lossy().into());
-        Self { server, root, id, method, parameters, rounds, greeting }
+        Self {
+            server,
+            root,
+            id,
+            method,
+            parameters,
+            rounds,
+            greeting,
+            pages,
+            may_have_new_tools,
+            has_announced_tools,
+        }
     }
 
     fn ask(&mut self, method: &str, mut parameters: Value) -> String {
@@ -101,7 +120,8 @@ impl Client {
 
     fn take(&mut self, message: &Value, heard: &mut Heard) -> Result<(), String> {
         let (id, result) = (&message["id"], &message["result"]);
-        if message.get("method").is_some() {
+        if let Some(method) = message.get("method") {
+            self.has_announced_tools |= method == "notifications/tools/list_changed";
             heard.answers.extend((!id.is_null()).then(|| self.respond(message).into()));
             return Ok(());
         }
@@ -127,9 +147,20 @@ impl Client {
         if result["resultType"] == "input_required" && self.rounds < MAX_ROUNDS {
             heard.answers.push(self.ask_again(result).into());
         } else if self.greeting.is_over() {
-            let text = said(error.unwrap_or(result)).replace(&self.root, ROOT);
-            heard.reply =
-                Some(Reply { text, is_error: error.is_some() || result["isError"] == true });
+            let text = match error {
+                None if pages::field_of(&self.method).is_some() => {
+                    match self.pages.take(&self.method, result)? {
+                        Turn::More(next) => {
+                            heard.answers.push(self.ask(&self.method.clone(), next).into());
+                            return Ok(());
+                        }
+                        Turn::Whole(items) => Value::Array(items).to_string(),
+                    }
+                }
+                _ => said(error.unwrap_or(result)),
+            };
+            let is_error = error.is_some() || result["isError"] == true;
+            heard.reply = Some(Reply { text: text.replace(&self.root, ROOT), is_error });
         } else {
             self.rounds = 0;
             match self.greeting.take(&self.method, message)? {
@@ -178,6 +209,7 @@ fn said(outcome: &Value) -> String {
 
 impl Protocol for Client {
     fn greeting(&mut self) -> Vec<u8> {
+        self.may_have_new_tools = false;
         let (method, parameters) = self.greeting.begin();
         self.ask(method, parameters).into()
     }
@@ -188,6 +220,17 @@ impl Protocol for Client {
 
     fn fall_back(&mut self) -> bool {
         self.greeting.fall_back()
+    }
+
+    fn survey(&mut self) -> Option<Vec<u8>> {
+        self.has_announced_tools = false;
+        let (method, parameters) =
+            std::mem::take(&mut self.may_have_new_tools).then(|| self.greeting.reopen())?;
+        Some(self.ask(method, parameters).into())
+    }
+
+    fn has_announced_entries(&self) -> bool {
+        self.has_announced_tools
     }
 
     fn catalogue(&self) -> Result<Catalogue, Error> {
@@ -209,7 +252,7 @@ impl Protocol for Client {
         if method == "tools/call" && self.greeting.offer.needs_task(&parameters["name"]) {
             parameters["task"] = json!({});
         }
-        self.rounds = 0;
+        (self.rounds, self.pages, self.may_have_new_tools) = (0, Pages::default(), true);
         Some(self.ask(method, parameters).into())
     }
 

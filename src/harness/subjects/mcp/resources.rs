@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
+use super::guesses::{listing, with_no_arguments};
+use super::pages::RESOURCES;
 use super::uri_template::expressions;
 use crate::harness::model::entry::{Endpoint, Entry, Listings};
 use crate::harness::model::slot::marks::{PATH, ROOT};
+use crate::harness::model::slot::replies::values_of;
 use crate::harness::subjects::content::text_of;
 
-const LIST: &str = "resources/list";
 const ANY_PATH: &str = "{+path}";
 /// Of the URIs that have the form of a file's, this many are also read as they are. One may have code of its own.
 const MAX_LIKE_FILES: usize = 16;
@@ -35,9 +37,11 @@ pub(super) fn of_template(template: &Value) -> Option<Entry> {
 
 /// The listing, and the URIs of files unless one of the `templates` has those.
 pub(super) fn guesses(templates: &[Entry]) -> Vec<Entry> {
-    let listing = with_no_arguments(LIST, Endpoint::Listing(LIST.into()));
     let files = template(("file://", ""), &[]).filter(|_| !has_start(templates, "file:"));
-    [listing].into_iter().chain(files.map(tried_briefly)).collect()
+    [listing(RESOURCES, "resources/read", "uri")]
+        .into_iter()
+        .chain(files.map(tried_briefly))
+        .collect()
 }
 
 /// A template for each form that the URIs have, and each URI that was there before the planted files.
@@ -45,8 +49,9 @@ pub(super) fn listed(
     Listings { before, after, stem, folders }: &Listings<'_>,
     known: &[Entry],
 ) -> Vec<Entry> {
-    let old = uris(before);
-    let new = Vec::from_iter(uris(after).into_iter().filter(|uri| !old.contains(uri)));
+    let [before, after] = [before, after].map(|listing| values_of("uri", listing));
+    let old = Vec::from_iter(before.iter().map(String::as_str));
+    let new = Vec::from_iter(after.iter().map(String::as_str).filter(|uri| !old.contains(uri)));
     let [new_forms, old_forms] =
         [&new, &old].map(|all| BTreeSet::from_iter(all.iter().map(|it| form_of(it, stem))));
     let is_unknown = |(start, end): &&Form<'_>| {
@@ -78,12 +83,6 @@ fn form_of<'a>(uri: &'a str, stem: &str) -> Form<'a> {
     (&uri[..start], rest.trim_start_matches(|c: char| c == '.' || c.is_ascii_alphanumeric()))
 }
 
-/// A reply has a line for each field's name, and one for its value.
-fn uris(listing: &str) -> Vec<&str> {
-    let pairs = listing.lines().zip(listing.lines().skip(1));
-    pairs.filter(|(name, _)| *name == "uri").map(|(_, uri)| uri).collect()
-}
-
 fn has_start(entries: &[Entry], start: &str) -> bool {
     let is_sure = |entry: &&Entry| !entry.is_guess;
     let starts =
@@ -102,10 +101,4 @@ fn template((start, end): Form<'_>, uris: &[&str]) -> Option<Entry> {
 /// With its arguments given, a guess is dropped after a few calls that do nothing.
 fn tried_briefly(entry: Entry) -> Entry {
     Entry { given: Some(json!({"path": PATH})), ..entry }
-}
-
-/// It counts only if it goes to the disk.
-pub(super) fn with_no_arguments(name: &str, endpoint: Endpoint) -> Entry {
-    let schema = json!({"type": "object", "additionalProperties": false});
-    Entry { is_guess: true, ..Entry::new(name.into(), endpoint, schema, String::new()) }
 }
