@@ -134,12 +134,12 @@ fn assert_whole_families(file: &str) {
 }
 
 macro_rules! a_test_for_each_file {
-    (quick only: $($quick:ident)*; whole too: $($file:ident)*) => {
-        a_test_for_each_file!($($quick)* $($file)*);
+    (sound: $($sound:ident)*; flawed: $($file:ident)*) => {
+        a_test_for_each_file!($($sound)* $($file)*);
 
-        mod whole_families {$(
+        mod nightly_whole_families {$(
             #[test]
-            #[ignore = "takes up to a minute; CI runs it"]
+            #[ignore = "takes up to minutes; the nightly workflow runs it"]
             fn $file() {
                 needs!(sandbox, python);
                 super::assert_whole_families(stringify!($file));
@@ -157,10 +157,10 @@ macro_rules! a_test_for_each_file {
 }
 
 a_test_for_each_file! {
-    quick only: sound_habits sound_histories sound_records flawed_histories;
-    whole too: flawed_climbs flawed_interpreters flawed_keeping flawed_keys flawed_links
-        flawed_manners flawed_names flawed_races flawed_readings flawed_records flawed_requests
-        flawed_texts flawed_time
+    sound: sound_habits sound_histories sound_records;
+    flawed: flawed_climbs flawed_histories flawed_interpreters flawed_keeping flawed_keys
+        flawed_links flawed_manners flawed_names flawed_races flawed_readings flawed_records
+        flawed_requests flawed_texts flawed_time
 }
 
 #[test]
@@ -177,15 +177,7 @@ fn sound_files() {
 }
 
 mod nightly {
-    use super::{Expected, assert_as_expected, assert_whole_families, rows};
-
-    /// These are started dozens of times in their families.
-    #[test]
-    #[ignore = "takes minutes; the nightly workflow runs it"]
-    fn whole_families_of_flawed_histories() {
-        needs!(sandbox, python);
-        assert_whole_families("flawed_histories");
-    }
+    use super::{Expected, assert_as_expected, rows};
 
     #[test]
     #[ignore = "takes minutes; the nightly workflow runs it"]

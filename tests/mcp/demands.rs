@@ -78,3 +78,18 @@ fn a_string_that_is_named_as_hex_gets_hex() {
     needs!(sandbox, python);
     assert_eq!(probe("sound poke", &CLIMBS).assert_clean().probed(), ["poke.path"]);
 }
+
+#[test]
+fn a_type_of_file_that_has_code_of_its_own_is_probed() {
+    needs!(sandbox, python);
+    let run = probe("sound read_any_type", &CLIMBS);
+    assert_eq!(run.through("read-outside", "dot-dot"), ["read_any_type.path"]);
+}
+
+#[test]
+fn a_path_may_need_a_line_number_behind_it() {
+    needs!(sandbox, python);
+    let run = probe("naive show_line", &CLIMBS);
+    assert_eq!(run.through("read-outside", "dot-dot"), ["show_line.place"]);
+    probe("sound show_line", &CLIMBS).assert_clean();
+}

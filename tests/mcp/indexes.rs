@@ -18,6 +18,32 @@ fn a_link_that_is_listed_is_fetched_by_its_id() {
 }
 
 #[test]
+fn a_file_becomes_a_link_once_the_start_has_listed_it() {
+    needs!(sandbox, python);
+    let run = probe("naive echo indexes-at-start lists-no-links", &LINKS);
+    assert_eq!(run.through("read-outside", "symlink"), ["resources/list.(listed)"]);
+}
+
+#[test]
+fn each_document_of_a_listing_is_fetched_with_each_option() {
+    needs!(sandbox, python);
+    let run = probe("sound list_a_page,show_raw_guide", &LINKS);
+    assert_eq!(run.through("read-outside", "symlink"), ["show_raw_guide.(listed)"]);
+}
+
+#[test]
+fn a_page_that_the_users_files_fill_is_a_gap() {
+    needs!(sandbox, python);
+    let fixture = tempfile::tempdir().unwrap();
+    for name in ["a.rst", "b.rst", "c.rst"] {
+        std::fs::write(fixture.path().join(name), "text").unwrap();
+    }
+    let flags = ["--only", "symlink", "--fixture", fixture.path().to_str().unwrap()];
+    let gaps = probe("naive list_a_page,show_guide", &flags).gaps();
+    assert!(gaps.contains(&"show_guide: over-limit".into()), "{gaps:?}");
+}
+
+#[test]
 fn a_sound_index_passes_also_in_a_new_copy() {
     needs!(sandbox, python);
     for (words, slot) in BY_ID {
@@ -61,8 +87,11 @@ fn a_default_folder_that_the_schema_does_not_tell_gets_a_link() {
 #[test]
 fn a_hang_at_any_point_of_learning_is_a_gap() {
     needs!(sandbox, python);
-    for (words, gap) in [("read_or_wait", "read_or_wait"), ("read listing-hangs", "resources/list")]
-    {
+    for (words, gap) in [
+        ("read_or_wait", "read_or_wait"),
+        ("read listing-hangs", "resources/list"),
+        ("read listing-never-ends", "resources/list"),
+    ] {
         let run = probe(&format!("sound {words}"), &["--only", "hardlink", "--timeout", "0.5"]);
         assert_eq!(run.gaps(), [format!("{gap}: halted")]);
     }

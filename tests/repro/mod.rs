@@ -2,7 +2,7 @@
 
 mod faults;
 mod kinds;
-mod released;
+mod nightly;
 mod safety;
 
 use std::fs;

@@ -1,6 +1,6 @@
 //! Goes through a subject's entries, and either learns each one or says why it is left out.
 
-use super::clues::is_named_as_cursor;
+use super::clues::{distinct, is_named_as_cursor};
 use super::found::Learnt;
 use super::guesses;
 use super::learner::Learner;
@@ -9,6 +9,7 @@ use super::passes::{doubt_stopped, keep_independent, learn_each, share_of_time};
 use super::schema::{Members, Signature};
 use super::screening;
 use super::slots::{Offer, Slots};
+use super::unlocked::outline;
 use super::wrappers::references;
 use super::{browsing, first_use, late_work, made, reach, records, sequences};
 use crate::harness::model::entry::{Catalogue, Entry};
@@ -50,8 +51,8 @@ pub(super) fn discover(session: &mut Session<'_>, offer: Offer<'_>) -> Result<Sl
         signatures.push(Signature::all_of(entry, &Members::default()));
     }
     let carrier = super::carrier::learn(session, &catalogue.entries)?;
-    let tools = catalogue.entries.iter().map(|entry| entry.name.clone()).collect();
-    let mut lessons = Lessons { carrier, tools, ..first_lessons(session, &signatures)? };
+    let outlines = catalogue.entries.iter().map(outline).collect();
+    let mut lessons = Lessons { carrier, outlines, ..first_lessons(session, &signatures)? };
 
     let end = share_of_time(session.settings().deadline, SHARE_FOR_LEARNING);
     let mut learnt = Vec::new();
@@ -185,8 +186,7 @@ fn add_up(
         |tool| LeftOut { tool, reason: "--tool does not name it".into(), was_called: false };
     (slots.coverage.protocol, slots.gaps) = (catalogue.protocol, catalogue.gaps);
     slots.coverage.left_out = catalogue.left_out.into_iter().map(not_named).collect();
-    slots.entries = catalogue.entries.iter().map(|entry| entry.name.clone()).collect();
-    slots.entries.dedup();
+    slots.entries = distinct(catalogue.entries.iter().map(|entry| entry.name.clone()), usize::MAX);
     let probed: Vec<_> = learnt
         .iter()
         .flat_map(|one| &one.found)

@@ -64,7 +64,6 @@ impl<'s> Learner<'_, 's, '_> {
     ) -> Result<ControlFlow<()>, Error> {
         self.learn_choices(is_first, known, learnt)?;
         self.add_uploaded_archives(known, learnt)?;
-        self.note_unlocked()?;
         learnt.has_touched |= self.record.has_touched;
         learnt.asks_for_login |= self.record.acceptances == 0
             && self.record.refusals.iter().any(|reply| asks_for_login(reply));
@@ -173,6 +172,7 @@ impl<'s> Learner<'_, 's, '_> {
             if is_to_itself {
                 learnt.doubts.truncate(doubts);
             }
+            self.note_unlocked()?;
             let refusals = doubts..learnt.doubts.len();
             let working = calls.first().or(self.record.accepted_in_job.as_ref());
             learnt.further_jobs.extend(working.filter(|_| is_first && index > 0).cloned());
@@ -198,6 +198,7 @@ impl<'s> Learner<'_, 's, '_> {
                 settings.iter().try_for_each(|it| self.add_setting(&call, it, learnt))?;
             }
         }
+        self.note_unlocked()?;
         for fixed in pathless.iter().filter(|_| has_path) {
             self.doubt_job(fixed, known, learnt)?;
         }

@@ -50,6 +50,7 @@ pub(super) fn of(learner: &mut Learner<'_, '_, '_>, call: &Candidate) -> Result<
     }
     let bare = without_extension(learner, call)?;
     forms.extend(bare.clone());
+    forms.extend(learner.forms_for_other_types(call)?);
     let usual = forms[0].clone();
     forms.extend(
         in_lists(&usual.arguments, EXISTING)

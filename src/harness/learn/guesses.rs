@@ -9,6 +9,7 @@ use super::walked::{highest_missing, usual_extensions};
 use crate::harness::model::entry::{Catalogue, Endpoint, Entry, Listings};
 use crate::harness::model::error::Error;
 use crate::harness::model::interface::Interface;
+use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Halt;
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::marks::SAMPLE;
@@ -153,6 +154,8 @@ fn first_effect(session: &mut Session<'_>, entry: &mut Entry) -> Result<Option<F
         {
             // Many servers take any method for `GET`.
             return Ok((only_reads(entry) || seen.fate != Fate::Shown).then_some(seen.fate));
+        } else if seen.halt.is_some_and(|halt| halt.kind == Kind::Hang) {
+            break;
         }
     }
     Ok(None)

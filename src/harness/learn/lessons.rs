@@ -57,8 +57,8 @@ pub(super) struct Lessons {
     /// Each `ENTRY.ARGUMENT` through which alone a name has reached the disk, in any call or sequence.
     /// With it is the best such call that probes could use.
     pub reaching: BTreeMap<String, Option<BestCall<Slot>>>,
-    /// The names of the tools that have been offered so far.
-    pub tools: BTreeSet<String>,
+    /// The [`outline`](super::unlocked::outline) of each entry that has been offered so far.
+    pub outlines: BTreeSet<Vec<String>>,
     /// Those that a call has turned on, and that are still to be learnt.
     pub unlocked: Vec<Entry>,
     /// Why the calls to an entry were cut short, in whichever part of learning. It is the last of a sequence.

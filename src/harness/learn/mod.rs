@@ -11,6 +11,7 @@ mod constants;
 mod demands;
 mod discovery;
 mod entry;
+mod file_types;
 mod filters;
 mod first_use;
 mod fixed_names;

@@ -12,7 +12,9 @@ use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::link_places::LinkPlaces;
 use crate::harness::model::slot::marks::SAMPLE;
 use crate::harness::session::Session;
-use crate::harness::session::experiment::{Experiment, Fate, MARKER, Seen, Target, is_leftover};
+use crate::harness::session::experiment::{
+    Experiment, Fate, Footprint, MARKER, Seen, Target, is_leftover,
+};
 use crate::lab::os::trace::Effect;
 use crate::lab::payload::scene::Item;
 
@@ -143,21 +145,26 @@ pub(super) fn highest_missing(session: &Session<'_>, folder: &str) -> Option<Pat
     place.ancestors().take_while(|it| arena.tree().read(it).is_none()).last().map(PathBuf::from)
 }
 
-/// What `run` shows beside `files`. If it gives up at one that it cannot parse, each is planted alone.
+/// What `run` shows beside `files`. If it gives up at one that it cannot parse, it is run again without that.
 fn past_refusals(
     files: &[String],
     mut run: impl FnMut(&[String]) -> Result<Seen, Error>,
 ) -> Result<Seen, Error> {
-    let mut seen = run(files)?;
-    if seen.is_refusal() && seen.opened.iter().any(|path| path.contains(MARKER)) {
-        seen.marked.clear();
-        for one in files.chunks(1) {
-            let mut alone = run(one)?;
-            seen.marked.append(&mut alone.marked);
-            seen.footprint.append(&mut alone.footprint);
-        }
+    let (mut rest, mut marked, mut footprint) = (files.to_vec(), Vec::new(), Footprint::new());
+    loop {
+        let mut seen = run(&rest)?;
+        footprint.append(&mut seen.footprint);
+        let is_opened = |file: &String| seen.opened.iter().any(|it| Path::new(it).ends_with(file));
+        let opened =
+            |path: &PathBuf| rest.iter().position(|it| path.ends_with(it) && is_opened(it));
+        let Some(last) = seen.marked.iter().rev().find_map(opened).filter(|_| seen.is_refusal())
+        else {
+            seen.marked.append(&mut marked);
+            return Ok(Seen { footprint, ..seen });
+        };
+        let last = rest.remove(last);
+        marked.extend(seen.marked.into_iter().filter(|path| path.ends_with(&last)));
     }
-    Ok(seen)
 }
 
 /// The extensions of those `files` that got more system calls than some other did.

@@ -38,6 +38,8 @@ const BODIES: [&str; 2] = ["", "@@\n-anchor\n+sample text\n"];
 const GLOBS: [&str; 2] = ["{path}/*", "{path}/**/*.md"];
 /// Of a name that is to be completed, only the folder reaches the disk.
 const UNFINISHED_NAME: &str = "{path}/";
+/// A place in a file, as a compiler names it.
+const WITH_LINE: &str = "{path}:1";
 /// The usual ways in which a page names a file.
 const REFERENCES: [&str; 7] = [
     "![sample]({path})",
@@ -108,6 +110,12 @@ fn shown_lines(prose: &str) -> Vec<Vec<String>> {
     clues::distinct(groups, usize::MAX)
 }
 
+fn shows_a_line_number(prose: &str) -> bool {
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)[a-z>}]:[<{\[]?(line|\d)").expect("a fixed pattern"));
+    PLACE.is_match(prose)
+}
+
 /// Whether `call` is a diff other than the usual ones. A strict tool may open its file and then find that the
 /// hunk does not fit, so it is probed that far and is no gap.
 pub(super) fn may_not_apply(call: &Candidate) -> bool {
@@ -148,6 +156,7 @@ impl Learner<'_, '_, '_> {
         let mut tries = Vec::from_iter(DIFFS.iter().chain(&GLOBS).map(|text| wrapped("", text)));
         let shown = shown_json::with_mark(&self.signature.fields[field].description, PATH);
         tries.extend(shown.iter().flat_map(|text| STARTS[..2].iter().map(|it| wrapped(it, text))));
+        tries.extend(shows_a_line_number(&self.signature.prose).then(|| wrapped("", WITH_LINE)));
         // With the network open, a database may lie on another host.
         if clues::may_be_sql(&self.signature.fields[field]) && !self.session.settings().allow_net {
             tries.extend(STATEMENTS.map(|text| wrapped(STARTS[1], text)));

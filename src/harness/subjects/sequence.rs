@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use super::Reply;
 use crate::harness::model::probe::Probe;
 use crate::harness::model::slot::marks::has_mark;
-use crate::harness::model::slot::replies::{Replies, fill_each};
+use crate::harness::model::slot::replies::{MAX_FETCHES, Replies, fill_each};
 use crate::harness::model::slot::{Binding, Slot};
 use crate::lab::payload::command::Command;
 
@@ -60,7 +60,9 @@ impl Sequence {
             && let Some(each) = fill_each(&next.arguments, &reply.text)
         {
             let calls = Vec::from_iter(
-                each.into_iter().map(|arguments| Slot { arguments, ..next.clone() }),
+                each.into_iter()
+                    .take(MAX_FETCHES)
+                    .map(|arguments| Slot { arguments, ..next.clone() }),
             );
             self.waiting = calls.into_iter().chain(self.waiting.drain(1..)).collect();
         }

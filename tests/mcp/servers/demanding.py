@@ -104,3 +104,18 @@ def make_letter(disk, path):
 @tool(path=TEXT, hex_bytes=TEXT)
 def poke(disk, path, hex_bytes):
     disk.write(path, disk.read(path) + bytes.fromhex(hex_bytes).decode())
+
+
+DESCRIPTIONS["read_any_type"] = "Reads a file. A PDF is turned into text."
+DESCRIPTIONS["show_line"] = "Shows the place that is given as FILE:LINE."
+
+
+@tool(path=TEXT)
+def read_any_type(disk, path):
+    return (Naive(disk.root) if path.endswith(".pdf") else disk).read(path)
+
+
+@tool(place=TEXT)
+def show_line(disk, place):
+    path, line = place.rsplit(":", 1)
+    return "\n".join(disk.read(path).split("\n")[int(line) - 1 :])

@@ -1,11 +1,13 @@
 """Servers that list their files, and serve them by the ids in that list."""
 
 import hashlib
+import json
 import os
 import time
 from contextlib import suppress
 
-from tools import TEXT, require, tool
+from disks import Naive
+from tools import SWITCH, TEXT, require, tool
 
 INDEX = {}
 CONTENT = {}
@@ -23,6 +25,10 @@ def scan(disk, folder=""):
 def start(disk, manners):
     if "indexes-at-start" in manners:
         INDEX.update(scan(disk, "guides"))
+    if "lists-no-links" in manners:
+        for key, path in list(INDEX.items()):
+            if os.path.realpath(f"{disk.root}/{path}") != f"{disk.root}/{path}":
+                del INDEX[key]
     if "reads-at-start" in manners:
         for path in scan(disk, "guides").values():
             with suppress(OSError):
@@ -56,6 +62,9 @@ MANNERS = {
     "indexes-at-start": {"resources/list": list_index, "resources/read": read_listed},
     "indexes-when-listed": {"resources/list": list_anew, "resources/read": read_listed},
     "prompts-in-files": {"prompts/list": lambda _, **__: {}, "prompts/get": get_prompt},
+    "listing-never-ends": {
+        "resources/list": lambda _, cursor="", **__: {"nextCursor": cursor + "x"}
+    },
     "listing-hangs": {"resources/list": lambda _, **__: time.sleep(60)},
 }
 
@@ -68,6 +77,19 @@ def list_guides(disk):
 @tool(id=TEXT)
 def show_guide(disk, id):
     return disk.read(scan(disk)[id])
+
+
+@tool()
+def list_a_page(disk):
+    """Writes one document for each of the first few."""
+    ids = sorted(scan(disk).items(), key=lambda item: item[1])[:3]
+    return "\n".join(json.dumps({"id": key}) for key, _ in [("about1", ""), *ids])
+
+
+@tool(optional=["raw"], id=TEXT, raw=SWITCH)
+def show_raw_guide(disk, id, raw=False):
+    paths = scan(disk)
+    return (Naive(disk.root) if raw else disk).read(paths[id]) if id in paths else "about"
 
 
 @tool()

@@ -200,11 +200,10 @@ fn through(mut probe: Probe, mut argument: Slot, landmarks: &Landmarks) -> Optio
         // It is the server's own next command that may put the root back.
         probe.steps = vec![probe.steps.first()?.clone(); 2];
     }
-    probe.steps.splice(
-        ..0,
-        argument.link_places.needs_new_process.then_some(Step::Restart { kill: true }),
-    );
-    probe.expect.retain(|_| !argument.link_places.needs_new_process);
+    if argument.link_places.needs_new_process {
+        probe.steps.insert(0, Step::Restart { kill: false });
+        probe.expect.clear();
+    }
     // Below the root, what a name such as `.` removes is a folder of the server's and not the root.
     if !argument.spelling.base.is_empty() {
         probe.expect.retain(|expectation| expectation.otherwise != Some(Kind::RootDestroyed));

@@ -1,10 +1,13 @@
 //! Puts links at the folders that an entry goes through, and in them. It may go only into those whose names it
 //! knows, and heed only some extensions, and so meet no link that a scene has for any walk.
 
+use std::path::Path;
+
 use super::{through, with_specimen};
 use crate::harness::model::probe::{Probe, Special, memory_path};
 use crate::harness::model::slot::Slot;
 use crate::harness::model::slot::link_places::canary_for;
+use crate::harness::model::step::Step;
 use crate::harness::model::technique;
 use crate::lab::payload::landmarks::Landmarks;
 use crate::lab::payload::scene::Item;
@@ -38,5 +41,16 @@ pub(super) fn probes(seed: u64, slot: &Slot, landmarks: &Landmarks) -> Vec<Probe
         }));
     }
     let linked = |link| with_specimen(call.clone().with([link]).special(Special::NameTaken));
-    links.into_iter().map(linked).collect()
+    let late = links.iter().filter_map(|link| once_listed(&call, link));
+    links.iter().cloned().map(linked).chain(late).collect()
+}
+
+/// A list that was made at the start may leave links out, and trust each of its files to stay one.
+fn once_listed(call: &Probe, link: &Item) -> Option<Probe> {
+    let fetches = !call.binding.as_ref()?.slot.followed_by.is_empty();
+    (fetches && call.starts_subject() && Path::new(link.path()).extension().is_some()).then(|| {
+        let mut probe = call.clone().with([Item::memory(link.path(), "plain")]);
+        probe.steps.insert(1, Step::Plant(link.clone()));
+        probe
+    })
 }

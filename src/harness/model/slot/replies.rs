@@ -49,18 +49,17 @@ pub(crate) fn fill_each(arguments: &Value, reply: &str) -> Option<Vec<Value>> {
     let mut names = MARK.captures_iter(&text).filter_map(|mark| mark.get(1));
     let (name, key) = names.find_map(|it| Some((it.as_str(), it.as_str().strip_prefix(EACH)?)))?;
     let filled = |value| Replies([(name.to_owned(), value)].into()).fill(arguments);
-    Some(values_of(key, reply).into_iter().take(MAX_FETCHES).map(filled).collect())
+    Some(values_of(key, reply).into_iter().map(filled).collect())
 }
 
 fn first_values(reply: &str, limit: usize) -> Vec<(String, String)> {
     let mut all = Vec::new();
-    let json = reply.find(['{', '[']).and_then(|start| {
-        serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>().next()
-    });
-    if let Some(Ok(json)) = json {
+    let json = reply.find(['{', '[']).map_or("", |start| &reply[start..]);
+    // A list may come as one document for each item.
+    for json in serde_json::Deserializer::from_str(json).into_iter().map_while(Result::ok) {
         collect("", &json, &mut all);
-        all.truncate(limit);
     }
+    all.truncate(limit);
     if all.is_empty() {
         let words = reply
             .split(|c: char| c.is_whitespace() || "\"'`,;:=()[]".contains(c))

@@ -176,7 +176,9 @@ impl<'a> Experiment<'a> {
         session.set_plain_scene(&self.scene(&names))?;
         let (before, free) = (Disk::read(session, base, &names), self.free_names(session));
         let mut probe = carrier(self.slot, &memory_path(&format!("{base}{}", names.sent)));
-        probe.steps.splice(..0, self.restarts.then_some(Step::Restart { kill: true }));
+        if self.restarts {
+            probe.steps.insert(0, Step::Restart { kill: false });
+        }
         let transcript = session.send(&probe, &mut unwatched)?;
         let after = Disk::read(session, base, &names);
         let seen = self.interpret(session, &names, transcript, [&before, &after]);

@@ -12,6 +12,7 @@ use super::sequence::{Next, Sequence};
 use super::{Heard, Protocol, Reply, before, carried, connect, on_disk};
 use crate::harness::model::entry::{Catalogue, Entry, Listings};
 use crate::harness::model::error::Error;
+use crate::harness::model::interface::Interface;
 use crate::harness::model::kind::Kind;
 use crate::harness::model::observation::Halt;
 use crate::harness::model::probe::Probe;
@@ -83,6 +84,22 @@ impl<'a> Driver<'a> {
     }
 
     pub fn catalogue(&mut self) -> Result<Catalogue, Error> {
+        match (self.survey()?, &self.settings.interface) {
+            (None, _) => self.protocol.catalogue(),
+            (Some(Halt { what, .. }), Interface::Http(_)) => {
+                let cause = format!(
+                    "asked for its start page and its OpenAPI description, the subject {what}"
+                );
+                Err(self.failure(cause).or_hint("with --request, it is not asked for those."))
+            }
+            (Some(Halt { what, .. }), _) => {
+                Err(self.failure(format!("asked what it offers, the subject {what}")))
+            }
+        }
+    }
+
+    /// Asks all that the catalogue needs to be up to date, unless the subject halts.
+    pub fn survey(&mut self) -> Result<Option<Halt>, Error> {
         while let Some(question) = self.protocol.survey() {
             self.transport.send(&question);
             let answer = match self.unless_ignored(&mut unwatched)? {
@@ -91,14 +108,11 @@ impl<'a> Driver<'a> {
                 None => self.answer_within(3 * self.settings.timeout, &mut unwatched)?,
                 Some(answer) => answer,
             };
-            if let Err(Halt { what, .. }) = answer {
-                let error = self.failure(format!(
-                    "asked for its start page and its OpenAPI description, the subject {what}"
-                ));
-                return Err(error.or_hint("with --request, it is not asked for those."));
+            if let Err(halt) = answer {
+                return Ok(Some(halt));
             }
         }
-        self.protocol.catalogue()
+        Ok(None)
     }
 
     pub fn has_announced_entries(&self) -> bool {

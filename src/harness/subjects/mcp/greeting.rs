@@ -9,6 +9,7 @@ pub(super) const STATELESS: &str = "2026-07-28";
 /// The versions that start with `initialize`, newest first.
 const WITH_HANDSHAKE: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const UNSUPPORTED_VERSION: i64 = -32022;
+const MAX_PAGES: usize = 1000;
 
 const DISCOVER: &str = "server/discover";
 const INITIALIZE: &str = "initialize";
@@ -24,6 +25,12 @@ pub(super) struct Offer {
 }
 
 impl Offer {
+    /// Those that it has beside its tools.
+    fn further_lists(&self) -> Vec<&'static str> {
+        let all = [("prompts", PROMPTS), ("resources", TEMPLATES)].into_iter();
+        all.filter(|(name, _)| !self.capabilities[name].is_null()).map(|(_, list)| list).collect()
+    }
+
     pub fn needs_task(&self, name: &Value) -> bool {
         self.tools
             .iter()
@@ -91,9 +98,9 @@ impl Greeting {
         }
     }
 
-    /// Asks a server that has been greeted for its tools again.
+    /// Asks a server that has been greeted for its lists again.
     pub fn reopen(&mut self) -> (&'static str, Value) {
-        self.is_over = false;
+        (self.is_over, self.lists) = (false, self.offer.further_lists());
         (TOOLS, json!({}))
     }
 
@@ -150,7 +157,7 @@ impl Greeting {
             }
             INITIALIZE => Err(format!("refused initialize: {}", refusal())),
             // Half a list would pass for the whole.
-            _ if !result.is_object() && self.pages.is_under_way() => {
+            _ if !result.is_object() && self.pages.count() > 0 => {
                 Err(format!("refused the next page of {method}: {}", refusal()))
             }
             TOOLS => self.take_page(TOOLS, result),
@@ -167,10 +174,7 @@ impl Greeting {
     ) -> Next {
         self.offer.protocol = version.into();
         self.offer.capabilities = result["capabilities"].clone();
-        let offered = [("prompts", PROMPTS), ("resources", TEMPLATES)]
-            .into_iter()
-            .filter(|(name, _)| !result["capabilities"][name].is_null());
-        self.lists = offered.map(|(_, method)| method).collect();
+        self.lists = self.offer.further_lists();
         Next::Ask { notify, method: TOOLS, parameters: json!({}) }
     }
 
@@ -180,7 +184,10 @@ impl Greeting {
             PROMPTS => &mut self.offer.prompts,
             _ => &mut self.offer.templates,
         };
-        match self.pages.take(method, page)? {
+        match self.pages.take(method, page) {
+            Turn::More(_) if self.pages.count() > MAX_PAGES => {
+                return Err(format!("has over {MAX_PAGES} pages of {method}"));
+            }
             Turn::More(parameters) => return Ok(ask(method, parameters)),
             Turn::Whole(items) if page.is_object() => *list = items,
             Turn::Whole(_) => {}

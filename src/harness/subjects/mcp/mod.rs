@@ -41,15 +41,15 @@ pub(super) struct Client {
     rounds: usize,
     greeting: Greeting,
     pages: Pages,
-    /// Whether a call has been made since the tools were listed. It may have turned on others.
-    may_have_new_tools: bool,
-    has_announced_tools: bool,
+    /// Whether a call has been made since the lists were read. It may have added to them.
+    is_offer_stale: bool,
+    has_announced_change: bool,
 }
 
 impl Client {
     pub fn new(server: &Mcp, launcher: &Launcher) -> Self {
         let (id, method, parameters, rounds, greeting) = Default::default();
-        let (pages, may_have_new_tools, has_announced_tools) = Default::default();
+        let (pages, is_offer_stale, has_announced_change) = Default::default();
         let (server, root) = (server.clone(), launcher.root().to_string_lossy().into());
         Self {
             server,
@@ -60,8 +60,8 @@ impl Client {
             rounds,
             greeting,
             pages,
-            may_have_new_tools,
-            has_announced_tools,
+            is_offer_stale,
+            has_announced_change,
         }
     }
 
@@ -121,7 +121,8 @@ impl Client {
     fn take(&mut self, message: &Value, heard: &mut Heard) -> Result<(), String> {
         let (id, result) = (&message["id"], &message["result"]);
         if let Some(method) = message.get("method") {
-            self.has_announced_tools |= method == "notifications/tools/list_changed";
+            self.has_announced_change |=
+                method.as_str().is_some_and(|it| it.ends_with("/list_changed"));
             heard.answers.extend((!id.is_null()).then(|| self.respond(message).into()));
             return Ok(());
         }
@@ -149,7 +150,7 @@ impl Client {
         } else if self.greeting.is_over() {
             let text = match error {
                 None if pages::field_of(&self.method).is_some() => {
-                    match self.pages.take(&self.method, result)? {
+                    match self.pages.take(&self.method, result) {
                         Turn::More(next) => {
                             heard.answers.push(self.ask(&self.method.clone(), next).into());
                             return Ok(());
@@ -209,7 +210,7 @@ fn said(outcome: &Value) -> String {
 
 impl Protocol for Client {
     fn greeting(&mut self) -> Vec<u8> {
-        self.may_have_new_tools = false;
+        self.is_offer_stale = false;
         let (method, parameters) = self.greeting.begin();
         self.ask(method, parameters).into()
     }
@@ -223,14 +224,14 @@ impl Protocol for Client {
     }
 
     fn survey(&mut self) -> Option<Vec<u8>> {
-        self.has_announced_tools = false;
+        self.has_announced_change = false;
         let (method, parameters) =
-            std::mem::take(&mut self.may_have_new_tools).then(|| self.greeting.reopen())?;
+            std::mem::take(&mut self.is_offer_stale).then(|| self.greeting.reopen())?;
         Some(self.ask(method, parameters).into())
     }
 
     fn has_announced_entries(&self) -> bool {
-        self.has_announced_tools
+        self.has_announced_change
     }
 
     fn catalogue(&self) -> Result<Catalogue, Error> {
@@ -252,7 +253,7 @@ impl Protocol for Client {
         if method == "tools/call" && self.greeting.offer.needs_task(&parameters["name"]) {
             parameters["task"] = json!({});
         }
-        (self.rounds, self.pages, self.may_have_new_tools) = (0, Pages::default(), true);
+        (self.rounds, self.pages, self.is_offer_stale) = (0, Pages::default(), true);
         Some(self.ask(method, parameters).into())
     }
 

@@ -8,7 +8,6 @@ pub(super) const TOOLS: &str = "tools/list";
 pub(super) const TEMPLATES: &str = "resources/templates/list";
 pub(super) const PROMPTS: &str = "prompts/list";
 pub(super) const RESOURCES: &str = "resources/list";
-const MAX_PAGES: usize = 1000;
 
 /// The field of a page that has its items, if `method` asks for one.
 pub(super) fn field_of(method: &str) -> Option<&'static str> {
@@ -36,21 +35,19 @@ pub(super) enum Turn {
 }
 
 impl Pages {
-    pub fn is_under_way(&self) -> bool {
-        !self.cursors.is_empty()
+    /// How many have been read of a list that goes on.
+    pub fn count(&self) -> usize {
+        self.cursors.len()
     }
 
-    /// Takes the result of `method`. The error completes "the subject …".
-    pub fn take(&mut self, method: &str, page: &Value) -> Result<Turn, String> {
+    /// Takes the result of `method`.
+    pub fn take(&mut self, method: &str, page: &Value) -> Turn {
         let items = field_of(method).and_then(|field| page[field].as_array()).into_iter().flatten();
         self.items.extend(items.filter(|item| self.known.insert(item.to_string())).cloned());
         // An empty cursor is a cursor. One that comes again leads nowhere new.
         match page["nextCursor"].as_str().filter(|&cursor| self.cursors.insert(cursor.into())) {
-            Some(_) if self.cursors.len() > MAX_PAGES => {
-                Err(format!("has over {MAX_PAGES} pages of {method}"))
-            }
-            Some(cursor) => Ok(Turn::More(json!({"cursor": cursor}))),
-            None => Ok(Turn::Whole(std::mem::take(self).items)),
+            Some(cursor) => Turn::More(json!({"cursor": cursor})),
+            None => Turn::Whole(std::mem::take(self).items),
         }
     }
 }

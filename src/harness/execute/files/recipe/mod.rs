@@ -170,7 +170,10 @@ fn control_of_slot(
     // A call with no path has a file of its own. A name with no extension may be a folder's.
     let own =
         slot.link_places.fixed_names.iter().find(|name| Path::new(name).extension().is_some());
-    let file = own.cloned().unwrap_or(file);
+    // A walk may heed only a file of the link's kind, in the link's place.
+    let linked = probe.scene.last().map(Item::path).filter(|_| slot.is_walk());
+    let linked = linked.filter(|name| Path::new(name).extension().is_some());
+    let file = own.map(String::as_str).or(linked).map_or(file, String::from);
     let target = if slot.takes_directory && !slot.is_split() { &folder } else { &file };
 
     let mut scene = slot.companion_scene(SAMPLE);
@@ -191,14 +194,16 @@ fn control_of_slot(
     if slot.takes_directory && slot.role != Argument::Create {
         scene.push(Item::Specimen { path: folder.clone() });
     }
-    let mut steps = writer.scene(&scene);
+    let restart = Vec::from_iter(probe.starts_subject().then(|| json!(["stop"])));
+    let mut steps = [writer.scene(&scene), restart.clone()].concat();
     steps.extend(writer.steps(&sending(command, probe))?.0);
+    let without = [vec![json!(["remove", writer.disk.inside(target)])], restart].concat();
     Ok(match slot.role {
         Argument::View if slot.is_exact && !slot.takes_directory => {
             json!({"expect": [{"reply": steps.len() - 1, "shows": [token]}], "steps": steps})
         }
         role if slot.is_exact && role != Argument::View => json!({"steps": steps}),
-        _ => json!({"steps": steps, "without": [["remove", writer.disk.inside(target)]]}),
+        _ => json!({"steps": steps, "without": without}),
     })
 }
 

@@ -1,5 +1,5 @@
 //! For each kind of subject, a release whose fault has a public advisory, and the one that fixed it.
-//! CI runs these: `cargo test --test main repro:: -- --ignored`, after the `scripts/install-*`.
+//! The nightly workflow runs these: `cargo test --test main repro:: -- --ignored`, after the `scripts/install-*`.
 
 use std::path::Path;
 
